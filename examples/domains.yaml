@@ -1,0 +1,18 @@
+# yaml-language-server: $schema=../schemas/domains.json
+defaultDomains: [development]
+
+plugins:
+  roots: [plugins]
+
+domains:
+  development:
+    description: Implement and review code changes.
+    plugins: [development]
+  blog:
+    description: Outline and draft blog posts.
+    plugins: [blog-writing]
+  default:
+    description: The skills and servers that Pi loads without Po.
+    sharedSkills: true
+    mcp:
+      servers: ['*']

@@ -1,0 +1,3 @@
+# yaml-language-server: $schema=../schemas/profiles.json
+profiles:
+  roots: [personas]

@@ -1,0 +1,44 @@
+import { readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { attempt, type Diagnostic } from "../config/diagnostic.ts";
+import { compareNames } from "../config/names.ts";
+import { isFolder, requireInside } from "./disk.ts";
+import { fieldText, parseMarkdown, readMarkdown } from "./front-matter.ts";
+import type { PluginInfo } from "./plugin.ts";
+import { typeableName } from "./skills.ts";
+import { walk } from "./walk.ts";
+
+export interface Agent {
+	name: string;
+	/** Other names that a filter may use: the one written in the file, and the file's. */
+	aliases: string[];
+	description: string;
+	path: string;
+	plugin: PluginInfo;
+}
+
+/** Finds agents in `paths`, each a Markdown file or a folder with some at any depth. */
+export function findAgents(paths: string[], boundary: string, plugin: PluginInfo, diagnostics: Diagnostic[]): Agent[] {
+	const files = new Set<string>();
+	walk(paths, boundary, diagnostics, (path) => {
+		const candidates = isFolder(path) ? readdirSync(path).map((name) => join(path, name)) : [path];
+		for (const file of candidates) if (file.endsWith(".md")) files.add(file);
+		return true;
+	});
+	return [...files]
+		.sort(compareNames)
+		.flatMap((file) => attempt(diagnostics, file, () => readAgent(requireInside(boundary, file), plugin)) ?? []);
+}
+
+function readAgent(path: string, plugin: PluginInfo): Agent {
+	const { fields } = parseMarkdown(readMarkdown(path));
+	const stem = basename(path).replace(/(\.agent)?\.md$/, "");
+	const written = fieldText(fields.name) || stem;
+	return {
+		name: typeableName(written),
+		aliases: [written, stem],
+		description: fieldText(fields.description),
+		path,
+		plugin,
+	};
+}

@@ -1,0 +1,55 @@
+import type { Diagnostic } from "./diagnostic.ts";
+import { type Domains, mergeDomains } from "./domains.ts";
+import { readLayers, type Sourced } from "./files.ts";
+import { type Modes, mergeModes } from "./modes.ts";
+import type { Places } from "./places.ts";
+import { mergeProfiles, type Profiles } from "./profiles.ts";
+import { mergeSettings, type Settings } from "./settings.ts";
+
+/** A value for each axis of a selection, with where it came from. */
+export interface Choice {
+	majorMode: Sourced<string>;
+	domains: Sourced<string[]>;
+	profile: Sourced<string | null>;
+}
+
+export interface Config {
+	places: Places;
+	/** Whether the repository's files count. */
+	trusted: boolean;
+	settings: Settings;
+	modes: Modes;
+	domains: Domains;
+	profiles: Profiles;
+	/** What a session starts with when no flag, stored selection or variable says otherwise. */
+	defaults: Choice;
+	diagnostics: Diagnostic[];
+}
+
+/** Reads, validates and merges the four files. An error's message begins with the file and line. */
+export async function loadConfig(places: Places, trusted: boolean): Promise<Config> {
+	const diagnostics: Diagnostic[] = [];
+	const settingsFiles = await readLayers("config", places, trusted);
+	const settings = mergeSettings(settingsFiles, diagnostics);
+	const modes = mergeModes(await readLayers("modes", places, trusted));
+	const domains = mergeDomains(await readLayers("domains", places, trusted));
+	const profiles = mergeProfiles(await readLayers("profiles", places, trusted));
+
+	const file = settingsFiles.findLast(({ data }) => data.selection);
+	const selected = <T>(key: keyof Choice, value: T | undefined): Sourced<T> | undefined =>
+		file && value !== undefined ? { value, source: file.at("selection", key) } : undefined;
+	const selection = file?.data.selection;
+	const defaults: Choice = {
+		majorMode: selected("majorMode", selection?.majorMode) ?? modes.default,
+		domains: selected("domains", selection?.domains) ?? domains.default,
+		profile: selected("profile", selection?.profile) ?? profiles.default,
+	};
+	return deepFreeze({ places: { ...places }, trusted, settings, modes, domains, profiles, defaults, diagnostics });
+}
+
+function deepFreeze<T>(value: T): T {
+	if (typeof value !== "object" || value === null || Object.isFrozen(value)) return value;
+	Object.freeze(value);
+	for (const item of value instanceof Map ? value.values() : Object.values(value)) deepFreeze(item);
+	return value;
+}

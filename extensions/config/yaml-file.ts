@@ -1,0 +1,62 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { errorMessage } from "./diagnostic.ts";
+import { MiB, readText } from "./text-file.ts";
+
+export type KeyPath = readonly PropertyKey[];
+
+/** Gives `file:line` for a key below some place in a YAML file. */
+export type Locate = (...path: KeyPath) => string;
+
+export interface YamlFile<T = unknown> {
+	data: T;
+	at: Locate;
+}
+
+/** Reads one YAML document. Errors begin with `label` and the line, and quote nothing of the file. */
+export function readYaml(path: string, label = path): YamlFile {
+	const lines = new LineCounter();
+	const position = (offset: number): string => `${label}:${Math.max(1, lines.linePos(offset).line)}`;
+	let where = label;
+	try {
+		const document = parseDocument(readText(path, MiB), { lineCounter: lines, prettyErrors: false, merge: true });
+		const [problem] = [...document.errors, ...document.warnings];
+		if (problem) {
+			where = position(problem.pos[0]);
+			throw new Error(`Invalid YAML: ${hints[problem.code] ?? problem.message}`);
+		}
+		return { data: document.toJS() ?? {}, at: (...keys) => position(offsetOf(document, keys)) };
+	} catch (error) {
+		throw new Error(`${where}: ${errorMessage(error)}`);
+	}
+}
+
+export function below(at: Locate, ...prefix: KeyPath): Locate {
+	return (...path) => at(...prefix, ...path);
+}
+
+/** Plainer words for the slips that people make most. */
+const hints: Record<string, string> = {
+	BAD_ALIAS: "a value that starts with * needs quotes, as in '*'.",
+	MULTIPLE_DOCS: "the file holds several documents. Remove the --- between them.",
+	TAG_RESOLVE_FAILED: "a value that starts with ! needs quotes.",
+	BAD_SCALAR_START: "a value that starts with @, % or ` needs quotes.",
+};
+
+/** The offset of the deepest key on `path` that the document has. */
+function offsetOf(document: Document, path: KeyPath): number {
+	let node: unknown = document.contents;
+	let offset = 0;
+	for (const key of path) {
+		if (isAlias(node)) node = node.resolve(document);
+		let mark: unknown;
+		if (isMap(node)) {
+			const pair = node.items.find((item) => isScalar(item.key) && String(item.key.value) === key);
+			[mark, node] = [pair?.key, pair?.value];
+		} else if (isSeq(node)) {
+			mark = node = node.items[Number(key)];
+		}
+		if (!isNode(mark) || !mark.range) break;
+		offset = mark.range[0];
+	}
+	return offset;
+}

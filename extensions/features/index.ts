@@ -1,0 +1,3 @@
+import type { FeatureModules } from "../session/features.ts";
+
+export const featureModules: FeatureModules = {};

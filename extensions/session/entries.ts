@@ -1,0 +1,30 @@
+import type { CustomEntry, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+
+/** A kind of state that lives in the session file, and so follows resume, fork and `/tree`. */
+export class EntryKind<T extends object> {
+	readonly type: string;
+	private readonly version: number;
+
+	constructor(type: string, version: number) {
+		this.type = type;
+		this.version = version;
+	}
+
+	append(pi: ExtensionAPI, data: T): void {
+		pi.appendEntry(this.type, { version: this.version, ...data });
+	}
+
+	/** The newest value on the active branch. */
+	latest({ sessionManager }: ExtensionContext): T | undefined {
+		const entry = sessionManager
+			.getBranch()
+			.findLast((candidate) => candidate.type === "custom" && candidate.customType === this.type);
+		return entry && this.read(entry as CustomEntry);
+	}
+
+	read(entry: CustomEntry): T {
+		const { version, ...data } = (entry.data ?? {}) as { version?: unknown };
+		if (version === this.version) return data as T;
+		throw new Error(`This session has a ${this.type} entry of version ${version}, not ${this.version}. Update Po.`);
+	}
+}

@@ -1,0 +1,28 @@
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { readPiServers } from "../catalog/pi-servers.ts";
+import { piSkill, type Skill } from "../catalog/skills.ts";
+import type { Host } from "../selection/selection.ts";
+import type { Session } from "./session.ts";
+
+export function readHost({ pi, args, servers, features, sources }: Session, ctx: ExtensionContext): Host {
+	const client = servers.client();
+	const off = args.noMcp ? "--no-mcp" : client === "none" ? "Pi's MCP support is off" : undefined;
+	return {
+		skills: readPiSkills(pi, sources?.host.skills),
+		// Another client reads Pi's files by its own rules, so those servers are not Po's to give or take.
+		servers: client === "other" ? { items: [], diagnostics: [] } : readPiServers(ctx.cwd, ctx.isProjectTrusted()),
+		noMcp: off,
+		env: process.env,
+		features: features.available,
+	};
+}
+
+/** The skills that Pi found. Returns `known` itself if they have not changed. */
+export function readPiSkills(pi: ExtensionAPI, known: Skill[] = []): Skill[] {
+	const found = pi.getCommands().filter(({ source }) => source === "skill");
+	const same = found.length === known.length && found.every(({ sourceInfo }, i) => sourceInfo.path === known[i]?.path);
+	if (same) return known;
+	return found.map(({ name, description = "", sourceInfo }) =>
+		piSkill(name.slice("skill:".length), description, sourceInfo.path),
+	);
+}

@@ -1,0 +1,62 @@
+import { type ExtensionAPI, parseArgs } from "@earendil-works/pi-coding-agent";
+import type { Choice } from "../config/config.ts";
+import { parseDomains, parseProfile } from "../selection/selection.ts";
+
+/** Pi's command line. A factory cannot use `getFlag`, which has only defaults then and never sees Pi's own flags. */
+export type Args = ReturnType<typeof parseArgs>;
+
+const FLAGS = {
+	"major-mode": { type: "string", description: "Start in this major mode" },
+	domains: { type: "string", description: "Start with these domains, separated by commas" },
+	"no-domains": { type: "boolean", description: "Start with no skills and no MCP servers" },
+	profile: { type: "string", description: "Start with this profile, or none" },
+	explain: { type: "boolean", description: "Show what would load, why and at what cost, then exit (add --json)" },
+} as const;
+
+export function readArgs(): Args {
+	return parseArgs(process.argv.slice(2));
+}
+
+export function registerFlags(pi: ExtensionAPI, args: Args): void {
+	for (const [name, flag] of Object.entries(FLAGS)) pi.registerFlag(name, flag);
+	// Claimed only beside --explain, because two extensions with one flag stop Pi.
+	if (args.unknownFlags.has("explain")) pi.registerFlag("json", { type: "boolean" });
+}
+
+export function hasSelectionFlag({ unknownFlags }: Args): boolean {
+	return Object.keys(FLAGS).some((name) => name !== "explain" && unknownFlags.has(name));
+}
+
+export function flagChoice({ unknownFlags }: Args): Partial<Choice> {
+	const off = unknownFlags.get("no-domains");
+	if (typeof off === "string" && off !== "") {
+		throw new Error(`--no-domains takes no value, but Pi read "${off}" as one. Use --domains none before a prompt.`);
+	}
+	if (off !== undefined && unknownFlags.has("domains"))
+		throw new Error("Use either --domains or --no-domains, not both.");
+	const read = (name: string): string | undefined => {
+		const value = unknownFlags.get(name);
+		if (typeof value === "boolean") throw new Error(`--${name} needs a value.`);
+		return value;
+	};
+	return choiceOf(
+		[read("major-mode"), "--major-mode"],
+		off !== undefined ? ["none", "--no-domains"] : [read("domains"), "--domains"],
+		[read("profile"), "--profile"],
+	);
+}
+
+export function environmentChoice({ PO_MAJOR_MODE, PO_DOMAINS, PO_PROFILE }: NodeJS.ProcessEnv): Partial<Choice> {
+	return choiceOf([PO_MAJOR_MODE, "PO_MAJOR_MODE"], [PO_DOMAINS, "PO_DOMAINS"], [PO_PROFILE, "PO_PROFILE"]);
+}
+
+type Given = [text: string | undefined, source: string];
+
+/** An empty value means no domains and no profile. A session always has a mode, so there it means unset. */
+function choiceOf(mode: Given, domains: Given, profile: Given): Partial<Choice> {
+	return {
+		...(mode[0] && { majorMode: { value: mode[0].trim(), source: mode[1] } }),
+		...(domains[0] !== undefined && { domains: { value: parseDomains(domains[0]), source: domains[1] } }),
+		...(profile[0] !== undefined && { profile: { value: parseProfile(profile[0]), source: profile[1] } }),
+	};
+}

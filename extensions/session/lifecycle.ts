@@ -1,0 +1,83 @@
+import type { ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
+import type { Choice } from "../config/config.ts";
+import { emptyLoadout, type Loadout } from "../selection/loadout.ts";
+import { toChoice } from "../selection/selection.ts";
+import { type Handoff, leaveHandoff } from "./handoff.ts";
+import { environmentChoice, flagChoice } from "./launch.ts";
+import { announce, announceMcpHost, withTrustHint } from "./notices.ts";
+import { fail } from "./output.ts";
+import { type Session, selectionEntry } from "./session.ts";
+
+/** Gives the session its loadout at start, on `/tree` and once trusted, and passes it on at the end. */
+export function followLifecycle(session: Session, handoff: Handoff | undefined): void {
+	const { pi, args } = session;
+	const explains = args.unknownFlags.has("explain");
+
+	const load = (ctx: ExtensionContext, choose: () => Partial<Choice>, fallback: Loadout, mayAsk: boolean) =>
+		session.exclusively(async (): Promise<void> => {
+			try {
+				session.chosen = choose();
+				session.apply(ctx, await session.plan(ctx, () => session.chosen, { mayAsk }), true);
+			} catch (error) {
+				await session.fallBack(ctx, withTrustHint(session, error), fallback);
+			}
+		});
+	const report = (ctx: ExtensionContext): void => (session.error ? fail(ctx, session.error) : announce(session, ctx));
+
+	pi.on("session_start", async (event, ctx) => {
+		const keepsLive = event.reason === "reload" || event.reason === "new";
+		const fallback = (keepsLive && handoff?.loadout) || emptyLoadout();
+		// In RPC mode nothing reads the client's answer yet, so the question waits for the first input.
+		await load(ctx, () => startingChoice(session, event, ctx, handoff), fallback, ctx.mode === "tui" && !explains);
+		if (explains) {
+			const { explainAndExit } = await import("./commands/explain.ts");
+			await explainAndExit(session, ctx);
+		}
+		// A /po command reports for itself, and `po init --force` has to work on files that are broken.
+		if (ctx.hasUI || !args.messages[0]?.startsWith("/po ")) report(ctx);
+		if (event.reason === "startup") announceMcpHost(session, ctx);
+	});
+
+	pi.on("session_tree", async (_event, ctx) => {
+		await load(ctx, () => storedChoice(ctx) ?? session.liveChoice(), emptyLoadout(), ctx.hasUI);
+		if (session.error) report(ctx);
+	});
+
+	pi.on("input", async (_event, ctx) => {
+		if (!session.trustPending || !ctx.hasUI || !ctx.isIdle()) return;
+		await load(ctx, () => session.chosen, session.loadout, true);
+		report(ctx);
+	});
+
+	pi.on("before_agent_start", (_event, ctx) => {
+		if (session.error && !ctx.hasUI) fail(ctx, session.error);
+	});
+
+	pi.on("session_shutdown", ({ reason }) => {
+		if (reason === "quit") return;
+		leaveHandoff({
+			choice: session.liveChoice(),
+			loadout: session.loadout,
+			trustAnswers: session.trust.answers,
+			hostMcp: session.wantsMcpHost,
+			resumes: reason === "resume",
+		});
+	});
+}
+
+function startingChoice(
+	{ args }: Session,
+	{ reason }: SessionStartEvent,
+	ctx: ExtensionContext,
+	handoff: Handoff | undefined,
+): Partial<Choice> {
+	const inherited = environmentChoice(process.env);
+	if (reason === "startup") return { ...inherited, ...storedChoice(ctx), ...flagChoice(args) };
+	if (reason === "resume") return storedChoice(ctx) ?? inherited;
+	return (reason === "fork" ? storedChoice(ctx) : undefined) ?? handoff?.choice ?? inherited;
+}
+
+function storedChoice(ctx: ExtensionContext): Choice | undefined {
+	const stored = selectionEntry.latest(ctx);
+	return stored && toChoice(stored, "this session's selection");
+}

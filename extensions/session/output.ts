@@ -1,0 +1,30 @@
+import { Writable } from "node:stream";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { replaceControlCharacters } from "@earendil-works/pi-tui";
+import { errorMessage } from "../config/diagnostic.ts";
+
+/** Text from files may hold escape sequences, which a terminal would obey. Line breaks stay. */
+export function inert(text: string): string {
+	return text.split("\n").map(replaceControlCharacters).join("\n");
+}
+
+/** Shows a command's result, which must be inert. Headless it goes to standard output. */
+export async function show(ctx: ExtensionContext, text: string): Promise<void> {
+	if (ctx.hasUI) return ctx.ui.notify(text, "info");
+	// JSON mode keeps standard output for events. Print mode redirects `process.stdout.write` to standard error.
+	const stream = ctx.mode === "json" ? process.stderr : process.stdout;
+	stream.once("error", () => process.exit(1));
+	await new Promise((resolve) => Writable.prototype.write.call(stream, `${text}\n`, "utf8", resolve));
+}
+
+/** Says what happened without claiming standard output, which in print mode is the model's. */
+export function notify(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error" = "warning"): void {
+	if (ctx.hasUI) ctx.ui.notify(inert(text), level);
+	else console.error(`po: ${inert(text)}`);
+}
+
+/** Reports an error. Headless, nobody can react before the next prompt goes out, so Pi exits. */
+export function fail(ctx: ExtensionContext, error: unknown): void {
+	notify(ctx, errorMessage(error), "error");
+	if (!ctx.hasUI) process.exit(1);
+}

@@ -1,0 +1,70 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+
+export const textOf = (content) =>
+	typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("");
+
+/** A reply that calls tools: `calls(["read", { path }], ...)`. */
+export const calls = (...list) => ({ calls: list });
+
+function record(body) {
+	const text = (role) => body.messages.filter((message) => message.role === role).map((m) => textOf(m.content));
+	const system = [...text("system"), ...text("developer")];
+	const skills = system.findLast((part) => part.includes("skills")) ?? "";
+	return {
+		body,
+		at: performance.now(),
+		system: system.join("\n"),
+		skills: [...(/<skills>(.*)<\/skills>/s.exec(skills)?.[1] ?? "").matchAll(/^- (\S+?)(?: \(.*?\))?: /gm)].map(
+			(m) => m[1],
+		),
+		tools: (body.tools ?? []).map((tool) => tool.function.name),
+		user: text("user").at(-1),
+		results: text("tool"),
+		result: text("tool").at(-1),
+	};
+}
+
+/**
+ * An OpenAI-compatible model on loopback that records each request. It answers from `script`, whose items are
+ * text, `calls(...)` or a function of the request, and with "ok" once that is empty.
+ */
+export async function startModel() {
+	const requests = [];
+	const script = [];
+	let callCount = 0;
+	const server = createServer(async (incoming, response) => {
+		const request = record(await json(incoming));
+		requests.push(request);
+		let reply = script.shift() ?? "ok";
+		if (typeof reply === "function") reply = (await reply(request)) ?? "ok";
+		const tool_calls = reply.calls?.map(([name, args], index) => ({
+			index,
+			id: `call_${++callCount}`,
+			type: "function",
+			function: { name, arguments: JSON.stringify(args) },
+		}));
+		const choices = [
+			{ delta: { role: "assistant", ...(tool_calls ? { tool_calls } : { content: reply }) } },
+			{ delta: {}, finish_reason: tool_calls ? "tool_calls" : "stop" },
+		];
+		response.writeHead(200, { "content-type": "text/event-stream" });
+		for (const choice of choices)
+			response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }] })}\n\n`);
+		response.end("data: [DONE]\n\n");
+	});
+	await once(server.listen(0, "127.0.0.1"), "listening");
+	return {
+		requests,
+		script,
+		url: `http://127.0.0.1:${server.address().port}/v1`,
+		get last() {
+			return requests.at(-1);
+		},
+		close() {
+			server.closeAllConnections();
+			server.close();
+		},
+	};
+}
