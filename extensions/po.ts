@@ -1,44 +1,38 @@
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { featureModules } from "./features/index.ts";
-import { registerPoCommand } from "./session/commands/po.ts";
-import { registerSwitchCommands } from "./session/commands/switch.ts";
-import { takeHandoff } from "./session/handoff.ts";
-import { readArgs, registerFlags } from "./session/launch.ts";
-import { followLifecycle } from "./session/lifecycle.ts";
-import { hostMcpClient, shouldHostMcp } from "./session/mcp-client.ts";
-import { showInFooter } from "./session/notices.ts";
-import { labelReplies } from "./session/persona-label.ts";
-import { scopePrompt } from "./session/prompt.ts";
-import { Session } from "./session/session.ts";
-import { carryEnvironment } from "./session/shell.ts";
-import { serveSkills } from "./session/skills.ts";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import * as agent from "@earendil-works/pi-coding-agent";
+import * as tui from "@earendil-works/pi-tui";
+import * as typebox from "typebox";
+import * as typeboxValue from "typebox/value";
 
-export default async function po(pi: ExtensionAPI): Promise<void> {
-	if (!isFirstCopy(pi)) return;
-	const args = readArgs();
-	if (args.unknownFlags.has("explain") && process.stdin.isTTY && !args.print) {
-		(await import("./session/relaunch.ts")).relaunchWithoutTerminal();
-	}
-	const handoff = takeHandoff();
-	const session = new Session(pi, args, featureModules, shouldHostMcp(args, handoff), handoff);
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+const BUNDLE = join(ROOT, "dist/extensions/main.cjs");
 
-	registerFlags(pi, args);
-	followLifecycle(session, handoff);
-	scopePrompt(session);
-	serveSkills(session);
-	carryEnvironment(session);
-	labelReplies(session);
-	showInFooter(session);
-	registerSwitchCommands(session);
-	registerPoCommand(session);
-	// Last, so that the client starts with the selected servers already registered.
-	if (session.servers.hosted) await hostMcpClient(pi);
+/** Pi supplies these only to the modules that it transpiles itself. */
+const HOST_MODULES: Record<string, unknown> = {
+	"@earendil-works/pi-coding-agent": agent,
+	"@earendil-works/pi-tui": tui,
+	typebox,
+	"typebox/value": typeboxValue,
+};
+
+/** Runs `main.ts`, from its bundle if there is one: Pi transpiles and links source files one by one, at each start. */
+export default async function po(pi: agent.ExtensionAPI): Promise<void> {
+	const load = createRequire(import.meta.url);
+	const { main }: typeof import("./main.ts") = hasCurrentBundle()
+		? load(BUNDLE)((name: string) => HOST_MODULES[name] ?? load(name))
+		: await import("./main.ts");
+	await main(pi);
 }
 
-/** `po` brings its own copy of the pack, and Pi may have another installed. Two would clash on every flag. */
-function isFirstCopy(pi: ExtensionAPI): boolean {
-	const roll = { answered: false };
-	pi.events.emit("po:roll-call", roll);
-	pi.events.on("po:roll-call", (call) => Object.assign(call as object, { answered: true }));
-	return !roll.answered;
+/** An install from Git has no bundle, and in a checkout the source may have changed since the build. */
+function hasCurrentBundle(): boolean {
+	const built = statSync(BUNDLE, { throwIfNoEntry: false })?.mtimeMs;
+	if (built === undefined || !existsSync(join(ROOT, "scripts"))) return built !== undefined;
+	return ["extensions", "native"]
+		.filter((folder) => existsSync(join(ROOT, folder)))
+		.flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true, withFileTypes: true }))
+		.every((file) => statSync(join(file.parentPath, file.name)).mtimeMs <= built);
 }

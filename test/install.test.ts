@@ -17,8 +17,10 @@ async function installAndRun(box, source) {
 
 test("installs from a packed tarball, whose po finds Pi on PATH", { timeout: 180_000 }, async () => {
 	const box = await twoDomains({ packages: [] });
-	const { stdout } = await box.run("npm", ["pack", "--pack-destination", box.root], { cwd: ROOT });
+	const { stdout } = await box.run("npm", ["pack", "--silent", "--pack-destination", box.root], { cwd: ROOT });
 	await installAndRun(box, `npm:po-pack@file:${join(box.root, stdout.trim())}`);
+
+	expect(box.read("~/.pi/agent/npm/node_modules/po-pack/dist/extensions/main.cjs")).toContain("po-selection");
 
 	mkdirSync(join(box.root, "bin"));
 	symlinkSync(PI, join(box.root, "bin/pi"));

@@ -57,14 +57,16 @@ export class PluginIndex {
 		return this.trusted || !plugin.fromRepository;
 	}
 
-	/** Finds a plugin by its ID, or by its bare name if only one marketplace has it. */
+	/** Finds a plugin by its ID, or by its bare name if only one marketplace has it. A local copy beats a mere listing. */
 	find(name: string, source: string): PluginRef {
 		for (const shelf of this.shelves) {
 			const plugin = shelf.guess?.(name) ?? shelf.list().find(({ id }) => id === name);
 			if (plugin) return plugin;
 		}
 		const namesakes = this.all().filter((plugin) => plugin.name === name);
-		const usable = namesakes.filter((plugin) => this.isUsable(plugin));
+		const allowed = namesakes.filter((plugin) => this.isUsable(plugin));
+		const present = allowed.filter(({ path }) => path && isFolder(path));
+		const usable = present.length > 0 ? present : allowed;
 		if (new Set(usable.map(({ id, path }) => path ?? id)).size > 1) {
 			const ids = usable.map(({ id }) => id).join(", ");
 			throw new Error(`${source}: Several marketplaces have a plugin "${name}". Name one of: ${ids}.`);

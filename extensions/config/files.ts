@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { Check } from "typebox/value";
+import { packFile } from "./pack.ts";
 import type { Places } from "./places.ts";
 import type { FileData } from "./schema/index.ts";
 import { readYaml, type YamlFile } from "./yaml-file.ts";
@@ -18,11 +18,11 @@ export interface SourceFile<T> extends YamlFile<T> {
 export type Layers<T> = readonly [SourceFile<T>] | readonly [SourceFile<T>, SourceFile<T>];
 
 export function starterPath(name: FileName): string {
-	return fileURLToPath(new URL(`./starter/${name}.yaml`, import.meta.url));
+	return packFile(`extensions/config/starter/${name}.yaml`);
 }
 
 export function schemaPath(name: FileName): string {
-	return fileURLToPath(new URL(`../../schemas/${name}.json`, import.meta.url));
+	return packFile(`schemas/${name}.json`);
 }
 
 export async function readLayers<Name extends FileName>(

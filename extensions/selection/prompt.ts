@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Skill } from "../catalog/skills.ts";
 import { compareNames } from "../config/names.ts";
+import { readPrompt } from "../config/pack.ts";
 
 export interface SkillList {
 	/** Empty when no skill is listed. */
@@ -10,7 +10,7 @@ export interface SkillList {
 	lines: ReadonlyMap<string, string>;
 }
 
-const SKILLS_INTRO = readFileSync(new URL("../../prompts/skills.md", import.meta.url), "utf8").trim();
+const SKILLS_INTRO = readPrompt("skills");
 
 /** Lists skills under their folders, so that a long path is paid for once and not once a skill. */
 export function listSkills(skills: readonly Skill[]): SkillList {

@@ -105,7 +105,7 @@ function identity({ name, file, origin, strict, definition }: Server): string {
 
 function allNames({ name, origin, plugin }: Server): string[] {
 	if (origin === "pi") return [name];
-	const owners = plugin ? [plugin.name, plugin.id] : [origin];
+	const owners = plugin ? [plugin.name, plugin.id.replace(/.*@/, ""), plugin.id] : [origin];
 	return [name, ...owners.map((owner) => `${owner}-${name}`)].map(piName);
 }
 

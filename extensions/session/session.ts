@@ -38,7 +38,7 @@ export class Session {
 	readonly features: Features;
 	readonly builtinTools: BuiltinTools;
 	loadout: Loadout = emptyLoadout();
-	/** Absent until the configuration has loaded once. */
+	/** Absent while the configuration is invalid. */
 	sources: Sources | undefined;
 	/** The axes that the user has chosen. The others follow the configuration's defaults. */
 	chosen: Partial<Choice> = {};
@@ -96,6 +96,8 @@ export class Session {
 	/** Keeps `fallback` in force because `error` stands in the way of what was chosen. */
 	async fallBack(ctx: ExtensionContext, error: unknown, fallback: Loadout): Promise<void> {
 		this.error = error;
+		// If only a name was wrong, completion can still offer the right ones.
+		this.sources = await this.currentSources(ctx).catch(() => undefined);
 		await this.features.load(this, fallback.features);
 		this.install(ctx, fallback, true);
 	}

@@ -176,6 +176,9 @@ test("an unknown or ambiguous plugin is an error at the line that names it", asy
 		"x/.claude-plugin/marketplace.json": { name: "x", plugins: [{ name: "kit", source: "./" }] },
 		"y/.claude-plugin/marketplace.json": { name: "y", plugins: [{ name: "kit", source: "./" }] },
 	};
+	const remote = { name: "y", plugins: [{ name: "kit", source: { source: "github", repo: "a/b" } }] };
+	const oneLocal = await withRoot({ ...files, "y/.claude-plugin/marketplace.json": remote });
+	expect((await oneLocal.loadout()).plugins).toMatchObject([{ id: "kit@x" }]);
 	await expect((await withRoot(files)).loadout()).rejects.toThrow(/domains\.yaml:7: Several.*kit@x, kit@y/);
 	await expect((await withRoot(files, ["kti"])).loadout()).rejects.toThrow(
 		/:7: Unknown plugin "kti". Did you mean "kit"/,

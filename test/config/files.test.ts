@@ -15,7 +15,7 @@ test.each(Object.keys(schemas))("schemas/%s.json is current (npm run schemas), a
 	expect(schemas[name].safeParse(parse(readFileSync(starterPath(name), "utf8"))).error).toBeUndefined();
 });
 
-test.each(Object.keys(schemas))("zod and the JSON Schema accept the same %s files", (name) => {
+test.each(Object.keys(schemas))("zod and the JSON Schema accept the same %s files", async (name) => {
 	const json = JSON.parse(published(name));
 	const junk = fc.constantFrom(null, "", "x", "a b", "none", 0, 0.5, 2000, true, [], ["x"], {}, { x: "y" });
 	const near = (schema) => {
@@ -32,8 +32,8 @@ test.each(Object.keys(schemas))("zod and the JSON Schema accept the same %s file
 		if (schema.additionalProperties) return fc.dictionary(key, slip(schema.additionalProperties), { maxKeys: 2 });
 		return schema.type === "string" ? fc.constant("x") : junk;
 	};
-	const agree = (data) => expect(Check(json, data)).toBe(schemas[name].safeParse(data).success);
-	fc.assert(fc.property(near(json), agree), { seed: 1, numRuns: 500 });
+	const agree = (data) => Check(json, data) === schemas[name].safeParse(data).success;
+	await fc.assert(fc.property(near(json), agree), { seed: 1, numRuns: 500 });
 });
 
 test.each([

@@ -59,9 +59,9 @@ test("roots accumulate, each from its own base, and a repository's domain replac
 	expect(domains.byName.get("a").sharedSkills).toBeUndefined();
 });
 
-test("a * pattern matches as its regular expression does", () => {
+test("a * pattern matches as its regular expression does", async () => {
 	const word = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 7 });
 	const agrees = (pattern, name) =>
 		matchesPattern(pattern, name) === new RegExp(`^${pattern.replaceAll("*", ".*")}$`).test(name);
-	fc.assert(fc.property(word("a", "b", "*"), word("a", "b"), agrees), { seed: 3, numRuns: 3000 });
+	await fc.assert(fc.property(word("a", "b", "*"), word("a", "b"), agrees), { seed: 3, numRuns: 3000 });
 });

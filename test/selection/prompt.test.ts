@@ -7,7 +7,7 @@ import { listSkills } from "../../extensions/selection/prompt.ts";
 
 const skillAt = (name, folder, description = "Does it.") => ({ name, description, path: `${folder}/SKILL.md` });
 
-test("following the list's own rule leads to each skill's file", () => {
+test("following the list's own rule leads to each skill's file", async () => {
 	const word = fc.constantFrom("a", "b", "my dir", "навык");
 	const folders = fc.uniqueArray(fc.array(word, { minLength: 1, maxLength: 4 }).map((parts) => `/${parts.join("/")}`));
 	const leadsHome = (paths) => {
@@ -21,7 +21,7 @@ test("following the list's own rule leads to each skill's file", () => {
 		}
 		expect(found.sort()).toEqual(skills.map(({ name, path }) => [name, path]).sort());
 	};
-	fc.assert(fc.property(folders, leadsHome), { seed: 4 });
+	await fc.assert(fc.property(folders, leadsHome), { seed: 4 });
 });
 
 test.each([1, 2, 10])("with %i skills a plugin, the overhead is at most half of Pi's", (perPlugin) => {

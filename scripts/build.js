@@ -1,0 +1,34 @@
+// Bundles extensions/main.ts for a fast start. See extensions/po.ts, which loads the result.
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { fileURLToPath } from "node:url";
+
+// An install from Git has no development dependencies, and runs the source.
+const esbuild = await import("esbuild").catch(() => process.exit(0));
+
+// As deep as extensions/config/pack.ts, which finds the pack's files from its own URL.
+const bundle = fileURLToPath(new URL("../dist/extensions/main.cjs", import.meta.url));
+
+const { outputFiles } = await esbuild.build({
+	entryPoints: [fileURLToPath(new URL("../extensions/main.ts", import.meta.url))],
+	bundle: true,
+	packages: "external",
+	platform: "node",
+	target: "node22",
+	// CommonJS keeps the libraries of a lazily imported module lazy too.
+	format: "cjs",
+	define: { "import.meta.url": "bundleUrl" },
+	banner: {
+		js: `const bundleUrl = require("node:url").pathToFileURL(__filename).href;
+module.exports = (require) => {
+"use strict";
+const module = {};`,
+	},
+	footer: { js: "return module.exports;\n};" },
+	write: false,
+});
+
+// A running Pi must never read half a bundle.
+mkdirSync(dirname(bundle), { recursive: true });
+writeFileSync(`${bundle}.${process.pid}`, outputFiles[0]?.contents ?? "");
+renameSync(`${bundle}.${process.pid}`, bundle);
