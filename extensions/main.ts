@@ -32,7 +32,7 @@ export async function main(pi: ExtensionAPI): Promise<void> {
 	registerSwitchCommands(session);
 	registerPoCommand(session);
 	// Last, so that the client starts with the selected servers already registered.
-	if (session.servers.hosted) await hostMcpClient(pi);
+	if (session.servers.hosted && !args.unknownFlags.has("explain")) await hostMcpClient(pi);
 }
 
 /** `po` brings its own copy of the pack, and Pi may have another installed. Two would clash on every flag. */

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { McpServerConfig } from "@earendil-works/pi-coding-agent";
+import { attempt } from "../config/diagnostic.ts";
 import { isRecord } from "../config/record.ts";
 import { isInside, optionalText } from "./disk.ts";
 import type { Server } from "./servers.ts";
@@ -35,6 +36,10 @@ export function translateServer(server: Server, repository: string, env: Variabl
 		config: { ...connection, ...(description && { description }), ...(timeout && { timeout }) },
 		unset: strict ? [] : [...unset],
 	};
+}
+
+export function canStart({ definition }: Server): boolean {
+	return attempt([], "", () => transportOf(definition)) !== undefined;
 }
 
 function transportOf({ type, url, command }: Definition): "stdio" | "http" {

@@ -23,8 +23,8 @@ type Owner = Pick<Server, "origin" | "plugin">;
 
 const GATEWAYS = ["mcp-proxy", "agiflow-proxy"];
 
-export function isDisabled({ definition }: Server): boolean {
-	return definition.enabled === false || definition.disabled === true;
+export function isDisabled({ definition, origin }: Server): boolean {
+	return definition.enabled === false || (definition.disabled === true && origin !== "pi");
 }
 
 export function readServerFile(file: string, owner: Owner): Server[] {

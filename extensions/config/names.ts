@@ -6,7 +6,8 @@ const MAX_LISTED = 20;
 export function nearestName(found: string, allowed: readonly string[]): string | undefined {
 	const typed = found.toLowerCase();
 	const [best] = byDistance(typed, allowed);
-	if (best && distance(typed, best.toLowerCase()) <= Math.max(2, typed.length / 3)) return best;
+	if (best && distance(typed, best.toLowerCase()) <= Math.max(Math.min(2, typed.length - 1), typed.length / 3))
+		return best;
 	return typed ? allowed.find((name) => name.toLowerCase().includes(typed)) : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { errorMessage } from "./diagnostic.ts";
 import { MiB, readText } from "./text-file.ts";
 
@@ -24,6 +24,15 @@ export function readYaml(path: string, label = path): YamlFile {
 			where = position(problem.pos[0]);
 			throw new Error(`Invalid YAML: ${hints[problem.code] ?? problem.message}`);
 		}
+		const anchors = new Set<string | undefined>();
+		visit(document, {
+			Value: (_key, node) => void anchors.add(node.anchor),
+			Alias(_key, alias) {
+				if (anchors.has(alias.source)) return;
+				where = position(alias.range?.[0] ?? 0);
+				throw new Error(`Invalid YAML: ${hints.BAD_ALIAS}`);
+			},
+		});
 		return { data: document.toJS() ?? {}, at: (...keys) => position(offsetOf(document, keys)) };
 	} catch (error) {
 		throw new Error(`${where}: ${errorMessage(error)}`);

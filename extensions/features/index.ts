@@ -1,3 +1,8 @@
 import type { FeatureModules } from "../session/features.ts";
 
-export const featureModules: FeatureModules = {};
+export const featureModules: FeatureModules = {
+	read: () => import("./read/index.ts"),
+	grep: () => import("./grep/index.ts"),
+	edit: () => import("./edit/index.ts"),
+	"file-edit": () => import("./file-edit/index.ts"),
+};

@@ -18,7 +18,9 @@ export function filterComponents<T extends Component>(
 ): T[] {
 	if (!patterns) return components;
 	const matches = (pattern: string, component: T): boolean =>
-		[...allNames(component), ...component.aliases].some((name) => matchesPattern(pattern, name));
+		[...(pattern.includes(":") ? allNames(component) : [component.name]), ...component.aliases].some((name) =>
+			matchesPattern(pattern, name),
+		);
 	for (const [index, pattern] of patterns.entries()) {
 		if (pattern.includes("*") || components.some((component) => matches(pattern, component))) continue;
 		const names = components.map(({ name }) => name);

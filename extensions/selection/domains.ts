@@ -25,7 +25,9 @@ export function expandDomains({ byName, aliases }: Domains, names: Sourced<strin
 
 /** Applies the argument of `/domains`. It edits `current` if it starts with `+` or `-`, and else replaces it. */
 export function editDomains(domains: Domains, current: string[], argument: Sourced<string>): string[] {
-	const names = new Set(/^\s*[+-]/.test(argument.value) ? current : []);
+	if (/^[\s,]*$/.test(argument.value)) throw new Error(`${argument.source}: Name some domains, or none.`);
+	const kept = /^\s*[+-]/.test(argument.value) ? current : [];
+	const names = new Set(kept.flatMap((name) => domains.aliases.get(name)?.domains ?? name));
 	for (const word of parseDomains(argument.value.replace(/(?<=^|[\s,])([+-])\s+/g, "$1"))) {
 		const name = word.replace(/^[+-]/, "");
 		// A domain that has left the file can still be switched off.

@@ -14,6 +14,8 @@ export interface Loadout extends Toolbox {
 	selection: Selection;
 	/** The selection as it was asked for, with where each part came from. */
 	choice: Choice;
+	/** Whether the repository's files went into it. */
+	trusted: boolean;
 	features: Reasoned<FeatureUse>[];
 	domains: Reasoned<Domain>[];
 	profile: (Profile & Persona) | undefined;
@@ -36,7 +38,17 @@ export function resolveLoadout(sources: Sources, choice: Choice): Loadout {
 		domains: domains.map(({ name }) => name),
 		profile: choice.profile.value,
 	};
-	return { ...toolbox, selection, choice, features, domains, profile, env, diagnostics: distinct(diagnostics) };
+	return {
+		...toolbox,
+		selection,
+		choice,
+		trusted: config.trusted,
+		features,
+		domains,
+		profile,
+		env,
+		diagnostics: distinct(diagnostics),
+	};
 }
 
 /** What a session has when its configuration cannot be used: nothing. */
@@ -44,7 +56,7 @@ export function emptyLoadout(): Loadout {
 	const selection = { majorMode: "none", domains: [], profile: null };
 	const toolbox = { plugins: [], skills: [], agents: [], servers: [], withheld: [], diagnostics: [] };
 	const choice = toChoice(selection, "invalid configuration");
-	return { ...toolbox, selection, choice, features: [], domains: [], profile: undefined, env: {} };
+	return { ...toolbox, selection, choice, trusted: false, features: [], domains: [], profile: undefined, env: {} };
 }
 
 export function distinct(diagnostics: Diagnostic[]): Diagnostic[] {

@@ -46,6 +46,9 @@ export function selectToolbox(sources: Sources, domains: Domain[], env: Variable
 			const reason = `domain ${domain.name} (${at()})`;
 			if (!plugins.has(ref.id)) plugins.set(ref.id, { ...ref, reason });
 			diagnostics.push(...plugin.diagnostics);
+			if (plugin.skills.length + plugin.servers.length + plugin.diagnostics.length === 0) {
+				diagnostics.push({ source: at(), message: `Plugin "${ref.id}" has no skills and no servers.` });
+			}
 			// A plugin that failed to load has said so; its filters need not repeat it.
 			const misses = plugin.diagnostics.length > 0 && plugin.skills.length === 0 ? [] : diagnostics;
 			skills.push(

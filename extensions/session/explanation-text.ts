@@ -56,8 +56,10 @@ export function formatExplanation(explanation: Explanation, cwd: string, theme?:
 	const parts: [string, number][] = [
 		["Pi's prompt and other tools", tokens.pi],
 		["Features", tokens.features],
-		["Skills", tokens.skills],
-		["MCP servers, and tools to reach them", tokens.mcp],
+		["Skills", sum(explanation.skills)],
+		["The skill list's heading and folders", tokens.skills - sum(explanation.skills)],
+		["MCP servers", sum(explanation.mcp)],
+		["Tools that reach MCP servers", tokens.mcp - sum(explanation.mcp)],
 		["Persona", tokens.persona],
 	];
 	const largest = Math.max(...parts.map(([, cost]) => cost));

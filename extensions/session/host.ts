@@ -2,11 +2,16 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { readPiServers } from "../catalog/pi-servers.ts";
 import { piSkill, type Skill } from "../catalog/skills.ts";
 import type { Host } from "../selection/selection.ts";
+import { BUILTIN_OFF, personalPiSettings } from "./mcp-client.ts";
 import type { Session } from "./session.ts";
 
 export function readHost({ pi, args, servers, features, sources }: Session, ctx: ExtensionContext): Host {
 	const client = servers.client();
-	const off = args.noMcp ? "--no-mcp" : client === "none" ? "Pi's MCP support is off" : undefined;
+	const off = args.noMcp
+		? "--no-mcp"
+		: client === "none" || (client === "pi" && isOffInProject(pi))
+			? "Pi's MCP support is off"
+			: undefined;
 	return {
 		skills: readPiSkills(pi, sources?.host.skills),
 		// Another client reads Pi's files by its own rules, so those servers are not Po's to give or take.
@@ -15,6 +20,12 @@ export function readHost({ pi, args, servers, features, sources }: Session, ctx:
 		env: process.env,
 		features: features.available,
 	};
+}
+
+/** In the personal settings the same entry may be Po's own doing, which `shouldHostMcp` has weighed. */
+function isOffInProject(pi: ExtensionAPI): boolean {
+	if (!pi.getSettings().extensions?.includes(BUILTIN_OFF)) return false;
+	return !personalPiSettings().getGlobalSettings().extensions?.includes(BUILTIN_OFF);
 }
 
 /** The skills that Pi found. Returns `known` itself if they have not changed. */

@@ -1,10 +1,10 @@
 import type { ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
 import type { Choice } from "../config/config.ts";
-import { emptyLoadout, type Loadout } from "../selection/loadout.ts";
+import type { Loadout } from "../selection/loadout.ts";
 import { toChoice } from "../selection/selection.ts";
 import { type Handoff, leaveHandoff } from "./handoff.ts";
 import { environmentChoice, flagChoice } from "./launch.ts";
-import { announce, announceMcpHost, withTrustHint } from "./notices.ts";
+import { announce, announceMcpHost } from "./notices.ts";
 import { fail } from "./output.ts";
 import { type Session, selectionEntry } from "./session.ts";
 
@@ -13,22 +13,24 @@ export function followLifecycle(session: Session, handoff: Handoff | undefined):
 	const { pi, args } = session;
 	const explains = args.unknownFlags.has("explain");
 
-	const load = (ctx: ExtensionContext, choose: () => Partial<Choice>, fallback: Loadout, mayAsk: boolean) =>
+	const load = (ctx: ExtensionContext, choose: () => Partial<Choice>, mayAsk: boolean, lastGood?: Loadout) =>
 		session.exclusively(async (): Promise<void> => {
+			// What stays if even the wish cannot be read, so that a later switch does not fall to the default domains.
+			session.chosen = { domains: { value: [], source: "an error at start-up" }, ...session.chosen };
 			try {
 				session.chosen = choose();
-				session.apply(ctx, await session.plan(ctx, () => session.chosen, { mayAsk }), true);
+				await session.load(ctx, { mayAsk, restored: true });
 			} catch (error) {
-				await session.fallBack(ctx, withTrustHint(session, error), fallback);
+				await session.fallBack(ctx, error, lastGood);
 			}
 		});
 	const report = (ctx: ExtensionContext): void => (session.error ? fail(ctx, session.error) : announce(session, ctx));
 
 	pi.on("session_start", async (event, ctx) => {
 		const keepsLive = event.reason === "reload" || event.reason === "new";
-		const fallback = (keepsLive && handoff?.loadout) || emptyLoadout();
+		const lastGood = keepsLive ? handoff?.loadout : undefined;
 		// In RPC mode nothing reads the client's answer yet, so the question waits for the first input.
-		await load(ctx, () => startingChoice(session, event, ctx, handoff), fallback, ctx.mode === "tui" && !explains);
+		await load(ctx, () => startingChoice(session, event, ctx, handoff), ctx.mode === "tui" && !explains, lastGood);
 		if (explains) {
 			const { explainAndExit } = await import("./commands/explain.ts");
 			await explainAndExit(session, ctx);
@@ -39,13 +41,15 @@ export function followLifecycle(session: Session, handoff: Handoff | undefined):
 	});
 
 	pi.on("session_tree", async (_event, ctx) => {
-		await load(ctx, () => storedChoice(ctx) ?? session.liveChoice(), emptyLoadout(), ctx.hasUI);
+		const { chosen } = session;
+		await load(ctx, () => storedChoice(ctx) ?? chosen, ctx.hasUI);
 		if (session.error) report(ctx);
 	});
 
 	pi.on("input", async (_event, ctx) => {
-		if (!session.trustPending || !ctx.hasUI || !ctx.isIdle()) return;
-		await load(ctx, () => session.chosen, session.loadout, true);
+		if (ctx.mode !== "rpc" || !ctx.isIdle() || !(await session.awaitsTrust(ctx))) return;
+		const { chosen } = session;
+		await load(ctx, () => chosen, true, session.loadout);
 		report(ctx);
 	});
 
@@ -56,7 +60,7 @@ export function followLifecycle(session: Session, handoff: Handoff | undefined):
 	pi.on("session_shutdown", ({ reason }) => {
 		if (reason === "quit") return;
 		leaveHandoff({
-			choice: session.liveChoice(),
+			choice: session.chosen,
 			loadout: session.loadout,
 			trustAnswers: session.trust.answers,
 			hostMcp: session.wantsMcpHost,
@@ -79,5 +83,5 @@ function startingChoice(
 
 function storedChoice(ctx: ExtensionContext): Choice | undefined {
 	const stored = selectionEntry.latest(ctx);
-	return stored && toChoice(stored, "this session's selection");
+	return stored && toChoice(stored, "stored in this session; /mode, /domains and /profile change it");
 }

@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
 import { createMcpExtension, type ExtensionAPI, getAgentDir, SettingsManager } from "@earendil-works/pi-coding-agent";
+import { isFolder } from "../catalog/disk.ts";
 import { readPiServers } from "../catalog/pi-servers.ts";
-import { FILE_NAMES } from "../config/files.ts";
 import { findPlaces } from "../config/places.ts";
 import type { Handoff } from "./handoff.ts";
 import { type Args, environmentChoice, hasSelectionFlag } from "./launch.ts";
@@ -20,7 +19,7 @@ export function hasConfigFiles(cwd: string): boolean {
 }
 
 export function holdsConfig(folder: string): boolean {
-	return FILE_NAMES.some((name) => existsSync(join(folder, `${name}.yaml`)));
+	return isFolder(folder) && readdirSync(folder).some((name) => /\.ya?ml$/.test(name));
 }
 
 /**
@@ -29,18 +28,19 @@ export function holdsConfig(folder: string): boolean {
  * before it knows the session, and thus assumes that a resumed one could.
  */
 export function shouldHostMcp(args: Args, handoff: Handoff | undefined): boolean {
-	if (args.noMcp || args.noExtensions || args.unknownFlags.has("explain")) return false;
+	if (args.noMcp || args.noExtensions) return false;
+	if (handoff?.hostMcp) return true;
 	const cwd = process.cwd();
 	const configured = hasConfigFiles(cwd);
 	const resumes = handoff?.resumes || args.continue || args.resume || args.session || args.sessionId || args.fork;
 	const selects = hasSelectionFlag(args) || Object.keys(environmentChoice(process.env)).length > 0;
-	if (!handoff?.hostMcp && !configured && !resumes && !selects) return false;
+	if (!configured && !resumes && !selects) return false;
 	const { extensions = [], packages = [] } = personalPiSettings().getGlobalSettings();
 	// The adapter replaces Pi's client and reads the same file. A second client would start each server twice.
 	if (JSON.stringify(packages).includes("pi-mcp-adapter")) return false;
 	// Without personal files, the setting is not Po's doing: the user wants no MCP.
 	if (extensions.includes(BUILTIN_OFF)) return holdsConfig(findPlaces(cwd).personal);
-	return handoff?.hostMcp || readPiServers(cwd, true).items.length > 0;
+	return readPiServers(cwd, true).items.length > 0;
 }
 
 /** Runs Pi's own client with no servers of its own, so that it connects only what is registered. */

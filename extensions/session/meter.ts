@@ -12,7 +12,7 @@ import { readPiServers } from "../catalog/pi-servers.ts";
 import { type SelectedServer, serverNamespace } from "../selection/servers.ts";
 import type { Meter } from "../selection/tokens.ts";
 import { exposuresOf, gatewaysFor, gatewaysKept, isMcpTool } from "./mcp-tools.ts";
-import { canReadSkills } from "./prompt.ts";
+import { canReadSkills, withoutPiSkills } from "./prompt.ts";
 import type { Session } from "./session.ts";
 
 type Declared = Pick<ToolInfo, "name" | "description" | "parameters">;
@@ -31,7 +31,7 @@ export function createMeter(session: Session, ctx: ExtensionContext): Meter {
 	const own = active.filter((tool) => !isMcpTool(tool) && !forMcp.includes(tool.name));
 	const { autoEnableCodemode } = readPiServers(ctx.cwd, ctx.isProjectTrusted());
 
-	const prompt = ctx.getSystemPrompt().replace(/\n\n<skills>\nThe following skills.*?\n<\/skills>/s, "");
+	const prompt = withoutPiSkills(ctx.getSystemPrompt());
 	const listedSnippet = (name: string): string | undefined => prompt.split(`\n- ${name}: `)[1]?.split("\n", 1)[0];
 	/** A declared tool also has lines in Pi's default prompt. */
 	const promptLines = ({ name, promptGuidelines = [] }: ToolInfo, snippet = listedSnippet(name)): number =>
@@ -63,7 +63,9 @@ export function createMeter(session: Session, ctx: ExtensionContext): Meter {
 		request,
 		listsSkills: canReadSkills(pi.getActiveTools()),
 		feature: (name) => {
-			const tools = own.filter((tool) => session.features.toolsOf(name).includes(tool.name));
+			const tools = own.filter((tool) =>
+				session.features.toolsOf(name).some((mine) => mine.name === tool.name && session.tools.provides(mine)),
+			);
 			return tools.reduce((tokens, tool) => tokens + promptLines(tool), count(declarations(tools)));
 		},
 		server: (server) => {

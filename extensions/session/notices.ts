@@ -1,12 +1,12 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { type Diagnostic, errorMessage } from "../config/diagnostic.ts";
+import type { Diagnostic } from "../config/diagnostic.ts";
 import type { Selection } from "../selection/selection.ts";
 import { BUILTIN_OFF, hasConfigFiles } from "./mcp-client.ts";
 import { inert, notify } from "./output.ts";
 import type { Session } from "./session.ts";
+import { HOW_TO_TRUST } from "./trust.ts";
 
 const MAX_SHOWN = 5;
-const HOW_TO_TRUST = "Use /po trust, or --approve for one run.";
 
 /** All that keeps the session from being what its files say. */
 export function allDiagnostics(session: Session): Diagnostic[] {
@@ -22,7 +22,7 @@ export function allDiagnostics(session: Session): Diagnostic[] {
 	if (servers.client() === "other" && hasConfigFiles(places.repository)) {
 		all.push({ source: "/mcp", message: "Another extension is the MCP client. Po cannot scope that one's servers." });
 	}
-	if (session.wantsMcpHost && !servers.hosted && !session.args.unknownFlags.has("explain")) {
+	if (session.wantsMcpHost && !servers.hosted) {
 		all.push({ source: "mcp.json", message: "Pi has started its own servers. /reload puts them under Po." });
 	}
 	return all;
@@ -41,20 +41,15 @@ export function announceMcpHost({ pi, servers }: Session, ctx: ExtensionContext)
 	notify(ctx, `Po runs Pi's MCP client itself, to start only the selected servers.${remedy}`, "info");
 }
 
-/** A name may be unknown only because it is defined in files that were skipped. */
-export function withTrustHint({ trustPending }: Session, error: unknown): unknown {
-	if (!trustPending) return error;
-	return new Error(`${errorMessage(error)}\nThe repository is not trusted, so Po skipped its .po. ${HOW_TO_TRUST}`);
-}
-
 export function describeSelection({ majorMode, domains, profile }: Selection): string {
 	return inert([majorMode, domains.join(", ") || "no domains", profile ?? []].flat().join(" · "));
 }
 
 export function showInFooter(session: Session): void {
-	session.onChange((ctx) => {
+	session.events.on("loadout", (ctx) => {
 		if (!ctx.hasUI) return;
-		const text = `po: ${describeSelection(session.loadout.selection)}${session.error ? " · error, see /po explain" : ""}`;
+		const notes = [session.args.noMcp && "no MCP", session.error && "error, see /po explain"].filter(Boolean);
+		const text = [`po: ${describeSelection(session.loadout.selection)}`, ...notes].join(" · ");
 		ctx.ui.setStatus("po", ctx.mode === "tui" ? ctx.ui.theme.fg(session.error ? "error" : "dim", text) : text);
 	});
 }

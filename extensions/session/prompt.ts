@@ -3,8 +3,12 @@ import { listSkills, personaText } from "../selection/prompt.ts";
 import type { Session } from "./session.ts";
 
 /** The system prompt sections that follow from a loadout. Pi leaves out an empty one. */
-export function promptSections({ skills, profile }: Pick<Loadout, "skills" | "profile">): Record<string, string> {
+function promptSections({ skills, profile }: Pick<Loadout, "skills" | "profile">): Record<string, string> {
 	return { skills: listSkills(skills).text, persona: personaText(profile?.text ?? "") };
+}
+
+export function withoutPiSkills(prompt: string): string {
+	return prompt.replace(/\n\n<skills>\nThe following skills.*?\n<\/skills>/s, "");
 }
 
 /** Like Pi, Po lists skills only to a model that can read their files. */
@@ -20,7 +24,15 @@ export function scopePrompt(session: Session): void {
 		await session.settled();
 		const { skills, profile } = session.refreshed();
 		const listed = canReadSkills(session.pi.getActiveTools()) ? skills : [];
-		Object.assign(options.sections, promptSections({ skills: listed, profile }));
+		const sections = promptSections({ skills: listed, profile });
+		Object.assign(options.sections, sections);
+		// An earlier extension has replaced the prompt, usually with Pi's plus a line, so sections no longer count.
+		if (options.forceSystemPrompt !== undefined) {
+			const blocks = Object.entries(sections).flatMap(([name, text]) =>
+				text ? `<${name}>\n${text}\n</${name}>` : [],
+			);
+			options.forceSystemPrompt = [withoutPiSkills(options.forceSystemPrompt), ...blocks].join("\n\n");
+		}
 		session.record(ctx);
 	});
 }

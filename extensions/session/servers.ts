@@ -1,6 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { canStart } from "../catalog/server-config.ts";
 import { isDisabled, type Server } from "../catalog/servers.ts";
 import { attempt, type Diagnostic } from "../config/diagnostic.ts";
 import { type SelectedServer, serverNamespace } from "../selection/servers.ts";
@@ -17,6 +19,7 @@ export class Servers {
 	private readonly pi: ExtensionAPI;
 	private readonly args: Args;
 	private registered = new Map<string, string>();
+	private startedByPi: Server[] | undefined;
 	private gateways: string[] | undefined;
 	private awaited: { namespaces: string[]; deadline: number } | undefined;
 
@@ -28,18 +31,21 @@ export class Servers {
 
 	/** Who connects servers in this session. Any extension with a `/mcp` command is an MCP client. */
 	client(): "pi" | "other" | "none" {
-		const command = this.pi.getCommands().find(({ name, source }) => source === "extension" && name === "mcp");
-		if (this.hosted || command?.sourceInfo.source === "builtin") return "pi";
-		return command ? "other" : "none";
+		const commands = this.pi.getCommands().filter(({ source }) => source === "extension");
+		const own = commands.find(({ name }) => name === "po")?.sourceInfo.path;
+		const clients = commands.filter(({ name }) => /^mcp(:\d+)?$/.test(name)).map(({ sourceInfo }) => sourceInfo);
+		if (clients.some(({ source, path }) => source !== "builtin" && path !== own)) return "other";
+		return clients.length > 0 || this.hosted ? "pi" : "none";
 	}
 
 	/** Whether Pi's own servers run just as `selected` has them, or Po is in a position to make it so. */
 	canApply(selected: SelectedServer[], piServers: Server[]): boolean {
 		if (this.hosted || this.client() !== "pi") return true;
-		return piServers.every((server) => {
-			const use = selected.find((candidate) => candidate.server === server);
-			return use ? !isDisabled(server) && use.config.exposure === server.definition.exposure : isDisabled(server);
-		});
+		// Pi's client read its files at the start, which is when this is first asked.
+		this.startedByPi ??= piServers.filter((server) => !isDisabled(server) && canStart(server));
+		const wanted = selected.filter(({ server }) => server.origin === "pi");
+		const started = new Map(this.startedByPi.map(({ name, definition }) => [name, { ...definition, enabled: true }]));
+		return isDeepStrictEqual(new Map(wanted.map(({ name, config }) => [name, config])), started);
 	}
 
 	/** `restored` says that Pi has just set the active tools from the transcript. */
@@ -49,7 +55,8 @@ export class Servers {
 		// Starting comes first: the client announces a new server only once the stopped ones have closed.
 		for (const use of selected.filter(({ server }) => this.hosted || server.origin !== "pi")) {
 			const { name, config, server } = use;
-			const signature = JSON.stringify(config);
+			// Plugins that share a server differ in these variables alone, which is no reason to restart it.
+			const signature = JSON.stringify(config, (key, value) => (/PLUGIN_(ROOT|DATA)$/.test(key) ? "" : value));
 			attempt(diagnostics, server.file, () => {
 				if (this.registered.get(name) !== signature) {
 					const needsData = server.strict || JSON.stringify(server.definition).includes("PLUGIN_DATA");

@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { openCatalog } from "../catalog/catalog.ts";
@@ -6,50 +7,53 @@ import type { Diagnostic } from "../config/diagnostic.ts";
 import { findPlaces, type Places } from "../config/places.ts";
 import { emptyLoadout, type Loadout, resolveLoadout } from "../selection/loadout.ts";
 import type { Selection, Sources } from "../selection/selection.ts";
-import { BuiltinTools } from "./builtin-tools.ts";
 import { EntryKind } from "./entries.ts";
 import { type FeatureModules, Features } from "./features.ts";
+import type { FileChange } from "./files/changes.ts";
+import { Snapshots } from "./files/snapshots.ts";
 import type { Handoff } from "./handoff.ts";
 import { readHost, readPiSkills } from "./host.ts";
 import type { Args } from "./launch.ts";
 import { Servers } from "./servers.ts";
-import { Trust } from "./trust.ts";
+import { environmentOffers } from "./shell.ts";
+import { Tools } from "./tools.ts";
+import { Trust, withTrustHint } from "./trust.ts";
 
 export const selectionEntry = new EntryKind<Selection>("po-selection", 1);
 
 /** Gives the axes to set, once the configuration that they must fit is known. */
 export type Change = (config: Config) => Partial<Choice>;
 
-/** A loadout that is ready to apply. */
-export interface Plan {
-	sources: Sources;
-	loadout: Loadout;
-	chosen: Partial<Choice>;
-	/** The repository has something to give and the user has not been asked. */
-	trustPending: boolean;
+export interface Loading {
+	change?: Change;
+	/** Whether the trust question may be asked. */
+	mayAsk?: boolean;
+	/** Pi has just rebuilt the session from its transcript. */
+	restored?: boolean;
 }
 
-/** The live loadout of one Pi session, and the only way to change it: `plan`, then `apply`. */
+/** The live loadout of one Pi session, and the only way to change it. */
 export class Session {
 	readonly pi: ExtensionAPI;
 	readonly args: Args;
 	readonly trust: Trust;
 	readonly servers: Servers;
 	readonly features: Features;
-	readonly builtinTools: BuiltinTools;
+	readonly tools: Tools;
+	readonly snapshots: Snapshots;
+	/** How parts of Po that do not import each other hear of each other. */
+	readonly events = new EventEmitter<{ loadout: [ExtensionContext]; fileChange: [FileChange] }>();
 	loadout: Loadout = emptyLoadout();
 	/** Absent while the configuration is invalid. */
 	sources: Sources | undefined;
-	/** The axes that the user has chosen. The others follow the configuration's defaults. */
+	/** The live selection, or what was asked for while there is an `error`. A missing axis follows the defaults. */
 	chosen: Partial<Choice> = {};
 	/** Why `loadout` is not what was chosen. */
 	error: unknown;
-	trustPending = false;
 	/** Set when the next runtime must run the MCP client itself. */
 	wantsMcpHost: boolean;
 	/** What went wrong in applying the loadout, as opposed to resolving it. */
 	problems: Diagnostic[] = [];
-	private readonly listeners: ((ctx: ExtensionContext) => void)[] = [];
 	private queue: Promise<unknown> = Promise.resolve();
 
 	constructor(pi: ExtensionAPI, args: Args, modules: FeatureModules, hostMcp: boolean, handoff?: Handoff) {
@@ -58,26 +62,44 @@ export class Session {
 		this.trust = new Trust(pi, args, handoff?.trustAnswers);
 		this.servers = new Servers(pi, args, hostMcp);
 		this.features = new Features(modules);
-		this.builtinTools = new BuiltinTools(pi);
+		this.tools = new Tools(pi, args.tools);
+		this.snapshots = new Snapshots(pi);
 		this.wantsMcpHost = hostMcp;
 	}
 
-	/** Reads the files afresh and resolves `change` over `kept`. Throws if it cannot, with the session untouched. */
-	async plan(ctx: ExtensionContext, change: Change, { mayAsk = ctx.hasUI, kept = {} } = {}): Promise<Plan> {
+	/** Reads the files afresh and applies `change` on top of `chosen`. If it throws, nothing has changed. */
+	async load(ctx: ExtensionContext, { change, mayAsk = ctx.hasUI, restored = false }: Loading): Promise<void> {
 		const places = findPlaces(ctx.cwd);
-		let trusted = await this.trust.decision(ctx, places);
-		if (trusted === undefined && mayAsk && places.local) trusted = await this.trust.ask(ctx, places);
-		this.trustPending = trusted === undefined && places.local !== undefined;
-		const sources = await this.readSources(ctx, places, trusted ?? false);
-		const chosen = change(sources.config);
-		const loadout = resolveLoadout(sources, { ...sources.config.defaults, ...kept, ...chosen });
-		const trustPending = trusted === undefined && (this.trustPending || loadout.withheld.length > 0);
-		if (trustPending && mayAsk) {
+		const trusted = await this.trust.decision(ctx, places);
+		const askAndRetry = async (): Promise<void> => {
 			await this.trust.ask(ctx, places);
-			return this.plan(ctx, change, { kept });
+			await this.load(ctx, { change, mayAsk, restored });
+		};
+		if (trusted === undefined && mayAsk && places.local) return askAndRetry();
+		const sources = await this.readSources(ctx, places, trusted ?? false);
+		const { config, host } = sources;
+		let loadout: Loadout;
+		try {
+			loadout = resolveLoadout(sources, { ...config.defaults, ...this.carriedInto(config), ...change?.(config) });
+		} catch (error) {
+			throw withTrustHint(config, error);
 		}
-		await this.features.load(this, loadout.features);
-		return { sources, loadout, chosen, trustPending };
+		if (trusted === undefined && mayAsk && loadout.withheld.length > 0) return askAndRetry();
+		await this.features.load(this, ctx, loadout.features);
+
+		const { choice, selection } = loadout;
+		this.chosen = { ...choice, domains: { ...choice.domains, value: selection.domains } };
+		this.sources = sources;
+		this.error = undefined;
+		if (!this.servers.canApply(loadout.servers, host.servers.items)) this.wantsMcpHost = true;
+		this.install(ctx, loadout, restored);
+	}
+
+	/** Whether the repository has something to give and the user has yet to be asked. */
+	async awaitsTrust(ctx: ExtensionContext): Promise<boolean> {
+		const config = this.sources?.config;
+		if (!config || config.trusted || (!config.places.local && this.loadout.withheld.length === 0)) return false;
+		return (await this.trust.decision(ctx, config.places).catch(() => false)) === undefined;
 	}
 
 	/** The files as they are now, for a picker or a listing. */
@@ -86,19 +108,14 @@ export class Session {
 		return this.readSources(ctx, places, (await this.trust.decision(ctx, places)) ?? false);
 	}
 
-	/** `restored` says that Pi has just rebuilt the session from its transcript. */
-	apply(ctx: ExtensionContext, { sources, loadout, chosen, trustPending }: Plan, restored = false): void {
-		Object.assign(this, { sources, chosen, trustPending, error: undefined });
-		if (!this.servers.canApply(loadout.servers, sources.host.servers.items)) this.wantsMcpHost = true;
-		this.install(ctx, loadout, restored);
-	}
-
-	/** Keeps `fallback` in force because `error` stands in the way of what was chosen. */
-	async fallBack(ctx: ExtensionContext, error: unknown, fallback: Loadout): Promise<void> {
+	/** Keeps `lastGood` in force because `error` stands in the way of what was chosen, unless it needs lost trust. */
+	async fallBack(ctx: ExtensionContext, error: unknown, lastGood = emptyLoadout()): Promise<void> {
 		this.error = error;
 		// If only a name was wrong, completion can still offer the right ones.
 		this.sources = await this.currentSources(ctx).catch(() => undefined);
-		await this.features.load(this, fallback.features);
+		const trusted = await this.trust.decision(ctx, findPlaces(ctx.cwd)).catch(() => lastGood.trusted);
+		const fallback = lastGood.trusted && !trusted ? emptyLoadout() : lastGood;
+		await this.features.load(this, ctx, fallback.features);
 		this.install(ctx, fallback, true);
 	}
 
@@ -126,13 +143,6 @@ export class Session {
 		return this.loadout;
 	}
 
-	/** What a switch, a reload or `/new` starts from. While the loadout is a stand-in, that is what was asked for. */
-	liveChoice(): Partial<Choice> {
-		const { choice, selection } = this.loadout;
-		if (this.error || this.trustPending) return this.chosen;
-		return { ...choice, domains: { ...choice.domains, value: selection.domains } };
-	}
-
 	/** Stores the selection on the branch, unless it is there already or is only a fallback. */
 	record(ctx: ExtensionContext): void {
 		const { selection } = this.loadout;
@@ -140,8 +150,16 @@ export class Session {
 		selectionEntry.append(this.pi, selection);
 	}
 
-	onChange(listener: (ctx: ExtensionContext) => void): void {
-		this.listeners.push(listener);
+	hasFeature(name: string): boolean {
+		return this.loadout.features.some((feature) => feature.name === name);
+	}
+
+	/** A change of trust brings other defaults, which then replace the old ones. What the user chose stays. */
+	private carriedInto(next: Config): Partial<Choice> {
+		const old = this.sources?.config;
+		if (!old || old.trusted === next.trusted) return this.chosen;
+		const defaults = Object.values(old.defaults).map(({ source }) => source);
+		return Object.fromEntries(Object.entries(this.chosen).filter(([, { source }]) => !defaults.includes(source)));
 	}
 
 	private async readSources(ctx: ExtensionContext, places: Places, trusted: boolean): Promise<Sources> {
@@ -152,9 +170,13 @@ export class Session {
 	private install(ctx: ExtensionContext, loadout: Loadout, restored: boolean): void {
 		this.loadout = loadout;
 		this.problems = [];
-		this.features.apply(ctx, loadout.features);
+		this.tools.apply(
+			ctx.cwd,
+			[...this.features.offers(loadout.features), ...environmentOffers(this, ctx.cwd)],
+			this.problems,
+		);
 		this.servers.apply(loadout.servers, restored && ctx.sessionManager.getBranch().some(isMessage), this.problems);
-		for (const listener of this.listeners) listener(ctx);
+		this.events.emit("loadout", ctx);
 	}
 }
 

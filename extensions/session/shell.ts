@@ -3,36 +3,37 @@ import {
 	type BashToolOptions,
 	createBashToolDefinition,
 	createLocalBashOperations,
+	type ExtensionAPI,
 } from "@earendil-works/pi-coding-agent";
 import type { Session } from "./session.ts";
+import type { ToolOffer } from "./tools.ts";
+
+export function shellSettings(pi: ExtensionAPI): BashToolOptions {
+	const { shellPath, shellCommandPrefix } = pi.getSettings();
+	return { shellPath: shellPath?.replace(/^~(?=\/)/, homedir), commandPrefix: shellCommandPrefix };
+}
 
 /** Pi's shell settings, and the profile's variables as they are when each command starts. */
 export function shellOptions(session: Session): BashToolOptions {
-	const { shellPath, shellCommandPrefix } = session.pi.getSettings();
 	return {
-		shellPath: shellPath?.replace(/^~(?=\/)/, homedir),
-		commandPrefix: shellCommandPrefix,
+		...shellSettings(session.pi),
 		spawnHook: (spawn) => ({ ...spawn, env: { ...session.loadout.env, ...spawn.env } }),
 	};
 }
 
-/** Carries the profile's variables to `bash` and to `!` commands, leaving `process.env` alone. */
+/** Pi's `bash` with the profile's variables, if it has any. `process.env` is shared, so they cannot go there. */
+export function environmentOffers(session: Session, cwd: string): ToolOffer[] {
+	if (Object.keys(session.loadout.env).length === 0) return [];
+	return [{ tool: createBashToolDefinition(cwd, shellOptions(session)), purpose: "the profile's env" }];
+}
+
+/** Carries the profile's variables to the user's `!` commands. */
 export function carryEnvironment(session: Session): void {
-	const { pi, builtinTools } = session;
-	const hasVariables = (): boolean => Object.keys(session.loadout.env).length > 0;
-
-	session.onChange((ctx) => {
-		if (!hasVariables()) return;
-		const rival = builtinTools.rival("bash");
-		if (!rival) builtinTools.replace(createBashToolDefinition(ctx.cwd, shellOptions(session)));
-		else session.problems.push({ source: rival, message: "It provides bash, so the profile's env does not apply." });
-	});
-
-	pi.on("user_bash", () => {
-		if (!hasVariables() || builtinTools.rival("bash")) return undefined;
-		const local = createLocalBashOperations(shellOptions(session));
+	session.pi.on("user_bash", () => {
 		// Passing `env` would drop what Pi adds to the environment, so the shell sets the variables.
 		const exports = Object.entries(session.loadout.env).map(([name, value]) => `export ${name}=${quote(value)}; `);
+		if (exports.length === 0 || session.tools.rival("bash")) return undefined;
+		const local = createLocalBashOperations(shellSettings(session.pi));
 		return { operations: { exec: (command, ...rest) => local.exec(`${exports.join("")}${command}`, ...rest) } };
 	});
 }

@@ -5,11 +5,15 @@ import {
 	ProjectTrustStore,
 	SettingsManager,
 } from "@earendil-works/pi-coding-agent";
+import type { Config } from "../config/config.ts";
+import { errorMessage } from "../config/diagnostic.ts";
 import { readLayers } from "../config/files.ts";
 import { findPlaces, type Places, samePath } from "../config/places.ts";
 import type { Args } from "./launch.ts";
 
 type Asker = { ui: Pick<ExtensionContext["ui"], "select"> };
+
+export const HOW_TO_TRUST = "Use /po trust, or --approve for one run.";
 
 const ANSWERS = {
 	Trust: { trusted: true, save: true },
@@ -87,4 +91,10 @@ function savedDecision(cwd: string, repository: string): boolean | undefined {
 	const store = new ProjectTrustStore(getAgentDir());
 	const here = store.get(cwd);
 	return (here === false || cwd === repository ? here : store.get(repository)) ?? undefined;
+}
+
+/** A name may be unknown only because it is defined in files that were skipped. */
+export function withTrustHint({ places, trusted }: Config, error: unknown): unknown {
+	if (trusted || !places.local) return error;
+	return new Error(`${errorMessage(error)}\nThe repository is not trusted, so Po skipped its .po. ${HOW_TO_TRUST}`);
 }

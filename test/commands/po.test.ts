@@ -61,7 +61,7 @@ test("po passes other arguments to Pi, and keeps the prompt after --no-domains",
 test("po works when Pi has another copy of the pack installed", async () => {
 	const box = await twoDomains();
 	const copy = join(box.root, "copy");
-	for (const name of ["extensions", "prompts", "schemas", "package.json"]) {
+	for (const name of ["extensions", "native", "prompts", "schemas", "package.json"]) {
 		cpSync(join(ROOT, name), join(copy, name), { recursive: true });
 	}
 	symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));

@@ -57,6 +57,7 @@ test.each([
 	],
 	[{ a: { sharedSkills: true }, b: { sharedSkills: false } }, ["same"]],
 	[{ a: { sharedSkills: ["loc*"] } }, ["local"]],
+	[{ a: { sharedSkills: ["re*"], plugins: [{ name: "x", skills: ["x*", "x:one"] }] } }, ["one"]],
 	[{ a: { plugins: ["x", "y"] } }, ["one", "two", "x:same", "y:same"]],
 	[{ a: { plugins: ["y"], sharedSkills: true } }, ["same", "y:same"]],
 ])("%j gives the skills %j", async (domains, expected) => {

@@ -161,3 +161,29 @@ test("Pi's project mcp.json overrides the personal one, and cannot send a creden
 	expect(diagnostics).toMatchObject([{ message: expect.stringContaining("auth is allowed only") }]);
 	expect(names((await box.explain(["--no-approve"])).mcp)).toEqual(["own"]);
 });
+
+test("scoping holds when an earlier extension replaces the system prompt", async () => {
+	const box = await twoDomains();
+	box.write({
+		"~/.pi/agent/extensions/pirate.js": `export default (pi) => pi.on("before_agent_start", (e) => ({ systemPrompt: e.systemPrompt + " Arr." }));`,
+	});
+	const { system, skills } = await box.request(["--domains", "a"]);
+	expect(system).toContain("Arr.");
+	expect(system).not.toContain("native");
+	expect(skills).toEqual(["apple"]);
+});
+
+test("with another MCP client, Po leaves Pi's servers to it and says so", async () => {
+	const box = await twoDomains();
+	box.write({
+		"~/.pi/agent/extensions/client.js": `export default (pi) => pi.registerCommand("mcp", { handler() {} });`,
+	});
+	expect((await box.request()).stderr).toContain("Another extension is the MCP client");
+	expect(box.starts()).toEqual([]);
+});
+
+test("a project that turns Pi's MCP client off gets no server", async () => {
+	const box = await twoDomains();
+	box.write({ ".pi/settings.json": { extensions: ["-builtin:mcp"] } });
+	expect((await box.request(["--approve"])).tools).not.toContain("codemode");
+});

@@ -173,6 +173,7 @@ test("/po host-mcp writes Pi's setting only after a yes, which ends Pi's warning
 	await pi.prompt("/po host-mcp");
 	expect(JSON.parse(box.read("~/.pi/agent/settings.json")).extensions).toEqual(["-builtin:mcp"]);
 	expect(await box.request()).toMatchObject({ stderr: "", system: expect.stringContaining("mcp__own") });
+	expect((await box.explain()).mcp).toMatchObject([{ name: "own" }]);
 });
 
 test("a switch sees edits to the files, and with no argument asks or lists", async () => {
@@ -207,4 +208,31 @@ test("a stored selection of version 1 opens, and a later version is refused by n
 	box.write({ "old.jsonl": session(1), "new.jsonl": session(2) });
 	expect((await box.request(["--session", "./old.jsonl"])).skills).toEqual(["berry"]);
 	await expect(box.request(["--session", "./new.jsonl"])).rejects.toThrow("version 2, not 1. Update Po.");
+});
+
+test("after an error, a switch starts from what was asked for, and never from the default domains", async () => {
+	const box = await twoDomains();
+	const rejected = box.rpc(["--no-domains", "hello"]);
+	await rejected.prompt("/mode minimal");
+	expect(rejected.status()).toBe("po: minimal · no domains");
+
+	box.write({ "~/.po/modes.yaml": "broken: 1" });
+	const broken = box.rpc(["--domains", "a"]);
+	await broken.send({ type: "get_state" });
+	box.write({ "~/.po/modes.yaml": "" });
+	await broken.prompt("/domains +b");
+	expect(broken.status()).toBe("po: copilot · a, b");
+});
+
+test("a switch starts a server that was added to Pi's file meanwhile, and keeps one that two plugins share", async () => {
+	const box = await twoDomains();
+	box.write({ "~/.pi/agent/mcp.json": {}, "~/.po/plugins/alpha/.mcp.json": { sb: box.server("sb") } });
+	const pi = box.rpc(["--domains", "b"]);
+	await expect.poll(box.running).toEqual(["sb"]);
+	await pi.prompt("/domains +a");
+	await pi.prompt("hi");
+	expect(box.starts()).toHaveLength(1);
+	box.write({ "~/.pi/agent/mcp.json": { mcpServers: { late: box.server("late") } } });
+	await pi.prompt("/domains default");
+	await expect.poll(box.running).toEqual(["late"]);
 });

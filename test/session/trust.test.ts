@@ -114,3 +114,13 @@ test.each([[{}], [{ ".pi/skills/own/SKILL.md": skill("own") }]])(
 		await expect.poll(box.running).toEqual(["db"]);
 	},
 );
+
+test("the last good loadout does not outlive the trust that it needed", async () => {
+	const box = await clone({ "~/.po/config.yaml": "projectTrust: always" });
+	const pi = box.rpc();
+	await expect.poll(box.running).toEqual(["db"]);
+	box.write({ "~/.po/config.yaml": "projectTrust: never" });
+	await pi.send({ type: "new_session" });
+	await pi.prompt("hi");
+	expect([box.model.last.skills, box.starts().length]).toEqual([[], 1]);
+});

@@ -56,7 +56,7 @@ test("/po edit opens editor.command and applies the result; /po explain shows it
 	box.write({ "~/.po/config.yaml": { editor: { command: "sed -i.old -e 's/- alpha/- beta/'" } } });
 	const terminal = await start(box);
 	terminal.submit("/po edit domains");
-	await terminal.shows("Now on");
+	await terminal.shows("Still on");
 	terminal.submit("/po explain");
 	await terminal.shows(/Skills \(1\)\s+domain a \(~\/\.po\/domains\.yaml:13\)\s+berry +\d+ █/);
 });

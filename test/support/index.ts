@@ -2,6 +2,7 @@ import { onTestFinished, vi } from "vitest";
 import { openCatalog } from "../../extensions/catalog/catalog.ts";
 import { loadConfig } from "../../extensions/config/config.ts";
 import { findPlaces } from "../../extensions/config/places.ts";
+import { featureModules } from "../../extensions/features/index.ts";
 import { resolveLoadout } from "../../extensions/selection/loadout.ts";
 import { createSandbox, skill } from "./sandbox.ts";
 
@@ -25,7 +26,13 @@ export async function sandbox(files = {}, options = {}) {
 		const sources = {
 			config: loaded,
 			catalog: openCatalog(loaded),
-			host: { skills: [], servers: { items: [], diagnostics: [] }, env: {}, features: [], ...host },
+			host: {
+				skills: [],
+				servers: { items: [], diagnostics: [] },
+				env: {},
+				features: Object.keys(featureModules),
+				...host,
+			},
 		};
 		const chosen = Object.entries(choice).map(([axis, value]) => [axis, { value, source: "test" }]);
 		return resolveLoadout(sources, { ...loaded.defaults, ...Object.fromEntries(chosen) });
@@ -55,3 +62,4 @@ export async function twoDomains(options) {
 	});
 	return box;
 }
+export { tagOf, toolsOf } from "./tools.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { named, text, texts } from "./parts.ts";
 
+const patterns = z.array(text.regex(/^[^!]/, { error: "a name or a * pattern (there is no negation)" }));
 const revision = { ref: text.optional(), sha: text.optional() };
 const described = z.strictObject({ description: z.string().optional() });
 
@@ -22,8 +23,8 @@ const pluginSource = z.union([
 
 const pluginUse = z.strictObject({
 	name: text.describe("A plugin's name, or plugin@marketplace."),
-	skills: texts.optional().describe("Names or * patterns. Absent keeps all; [] keeps none."),
-	agents: texts.optional().describe("Names or * patterns. Absent keeps all; [] keeps none."),
+	skills: patterns.optional().describe("Names or * patterns. Absent keeps all; [] keeps none."),
+	agents: patterns.optional().describe("Names or * patterns. Absent keeps all; [] keeps none."),
 	hooks: z.boolean().optional(),
 	mcp: z.boolean().optional().describe("false leaves out this plugin's servers."),
 });
@@ -32,18 +33,18 @@ const exposure = z.enum(["direct", "deferred", "codemode", "hidden"]);
 
 const mcp = z
 	.strictObject({
-		servers: texts.describe("Names or * patterns, from this domain's plugins, .mcp.json and Pi's mcp.json."),
-		proxy: texts.describe("Names or * patterns, from the repository's mcp-config.yaml."),
+		servers: patterns.describe("Names or * patterns, from this domain's plugins, .mcp.json and Pi's mcp.json."),
+		proxy: patterns.describe("Names or * patterns, from the repository's mcp-config.yaml."),
 		exposure: z.record(text, exposure).describe("How a server's tools reach the model, by name or * pattern."),
 	})
 	.partial();
 
 const domain = z
 	.strictObject({
-		description: z.string(),
+		description: z.string().nullable(),
 		plugins: z.array(z.union([text, pluginUse])).nullable(),
 		sharedSkills: z
-			.union([z.boolean(), texts])
+			.union([z.boolean(), patterns])
 			.describe("true adds the skills that Pi finds. Patterns pick from those and from .claude/skills."),
 		mcp: mcp.describe("An allowlist. Without it, the domain gives its own plugins' servers."),
 	})

@@ -47,7 +47,8 @@ function blameMisspeltKey(problem: Problem): Problem {
 function describe(issue: Issue, parent: KeyPath): Problem[] {
 	const path = [...parent, ...issue.path];
 	const problem = (message: string): Problem[] => [{ path, message: `${path.join(".") || "The file"}: ${message}` }];
-	const mismatch = (expected: string): Problem[] => problem(`expected ${expected}, found ${found(issue.input)}.`);
+	const mismatch = (expected: string): Problem[] =>
+		problem(`expected ${expected}, found ${path.includes("env") ? kindOf(issue.input) : found(issue.input)}.`);
 	switch (issue.code) {
 		case "unrecognized_keys":
 			return issue.keys.map((key) => ({
@@ -62,6 +63,8 @@ function describe(issue: Issue, parent: KeyPath): Problem[] {
 			return problem(unknownName("value", String(issue.input), issue.values.map(String)));
 		case "invalid_key":
 			return mismatch(issue.issues.map(({ message }) => message).join(", "));
+		case "invalid_format":
+			return mismatch(issue.message);
 		case "too_small":
 			return mismatch(issue.origin === "string" ? "some text" : `at least ${issue.minimum}`);
 		case "too_big":
@@ -86,6 +89,11 @@ function isWrongKind(issue: Issue): boolean {
 
 function expectedKind(issue: Issue): string {
 	return issue.code === "invalid_type" ? (KINDS[issue.expected] ?? issue.expected) : issue.message;
+}
+
+/** For a value that may be a secret. */
+function kindOf(value: unknown): string {
+	return typeof value === "object" || value === undefined ? found(value) : (KINDS[typeof value] ?? "something else");
 }
 
 function found(value: unknown): string {

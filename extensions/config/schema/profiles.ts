@@ -20,4 +20,3 @@ const profiles = z
 export const profilesSchema = z.strictObject({ profiles: profiles.nullish() });
 
 export type ProfilesFile = z.infer<typeof profilesSchema>;
-export type ProfileEntry = z.infer<typeof entry>;

@@ -3,7 +3,11 @@ defaultMajorMode: copilot
 
 # Every mode loads these first.
 default:
-  packages: []
+  packages:
+    - read # numbered lines under a tag, which edit can refer to
+    - grep # matches in the same form
+    - edit # edits by line or by text, checked against what the model saw
+    - file-edit # /edits: a timeline of edits, with undo
 
 # A layer is a bundle of packages that modes can add.
 layers: {}

@@ -6,7 +6,7 @@ export function modeItems({ config }: Sources): PickerItem[] {
 }
 
 export function domainItems({ config }: Sources): PickerItem[] {
-	return Array.from(config.domains.byName, ([name, { description = "" }]) => ({ name, description }));
+	return Array.from(config.domains.byName, ([name, { description }]) => ({ name, description: description ?? "" }));
 }
 
 export function aliasItems({ config }: Sources): PickerItem[] {

@@ -4,7 +4,7 @@ import type { Choice } from "../../config/config.ts";
 import { errorMessage } from "../../config/diagnostic.ts";
 import { expandDomains } from "../../selection/domains.ts";
 import type { Sources } from "../../selection/selection.ts";
-import { toolboxTokens } from "../../selection/tokens.ts";
+import { sum, toolboxTokens } from "../../selection/tokens.ts";
 import { selectToolbox } from "../../selection/toolbox.ts";
 import { counted, formatTokens } from "../explanation-text.ts";
 import { inert, show } from "../output.ts";
@@ -41,18 +41,22 @@ export async function choose(
 
 async function domainPicker(session: Session, sources: Sources, ctx: ExtensionCommandContext): Promise<Picker> {
 	const meter = (await import("../meter.ts")).createMeter(session, ctx);
-	const weigh = (names: string[]): { summary: string; details: string[] } => {
+	const weigh = (names: string[], isTotal: boolean): { summary: string; details: string[] } => {
 		try {
 			const toolbox = selectToolbox(sources, expandDomains(sources.config.domains, { value: names, source: "" }));
 			const { skills, servers } = toolbox;
 			const cost = toolboxTokens(meter, toolbox);
+			// What all servers share would drown the differences between domains, so only the total has it.
+			const own = cost.skills + sum(servers.map((server) => ({ tokens: meter.server(server) })));
+			const shared = cost.skills + cost.mcp - own;
+			const note = isTotal && shared > 0 ? ` (${formatTokens(shared)} to reach servers)` : "";
 			const open = servers.some((server) => meter.server(server) === null) ? "+" : "";
 			const list = (items: { name: string }[]): string => items.map(({ name }) => name).join(", ") || "none";
 			return {
 				summary: [
 					counted(skills.length, "skill"),
 					counted(servers.length, "server"),
-					`${formatTokens(cost.skills + cost.mcp)}${open} tokens`,
+					`${formatTokens(isTotal ? own + shared : own)}${open} tokens${note}`,
 				].join(" · "),
 				details: [`Skills: ${list(skills)}`, `Servers: ${list(servers)}`],
 			};
@@ -62,8 +66,8 @@ async function domainPicker(session: Session, sources: Sources, ctx: ExtensionCo
 	};
 	return {
 		title: "Domains",
-		items: domainItems(sources).map((item) => ({ ...item, facts: once(() => weigh([item.name])) })),
+		items: domainItems(sources).map((item) => ({ ...item, facts: once(() => weigh([item.name], false)) })),
 		selected: session.loadout.selection.domains,
-		total: (names) => `Total: ${weigh(names).summary}`,
+		total: (names) => `Total: ${weigh(names, true).summary}`,
 	};
 }

@@ -16,5 +16,5 @@ export async function edit(session: Session, ctx: ExtensionCommandContext, words
 	if (ctx.mode !== "tui") throw new Error(`/po edit needs Pi's terminal interface. The file is ${path}.`);
 	if (!existsSync(path)) writeStarters(folder, { local, force: false }, [name]);
 	await openInEditor(session, ctx, path);
-	await switchTo(session, ctx, () => ({}));
+	await switchTo(session, ctx);
 }

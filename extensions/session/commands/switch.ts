@@ -2,7 +2,7 @@ import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Choice } from "../../config/config.ts";
 import { editDomains } from "../../selection/domains.ts";
 import { parseProfile, type Sources } from "../../selection/selection.ts";
-import { announce, describeSelection, withTrustHint } from "../notices.ts";
+import { announce, describeSelection } from "../notices.ts";
 import { notify } from "../output.ts";
 import type { PickerItem } from "../picker.ts";
 import type { Change, Session } from "../session.ts";
@@ -37,8 +37,9 @@ export function registerSwitchCommands(session: Session): void {
 		handler: reportingErrors(async (argument, ctx) => {
 			const text = argument || (await choose("domains", ctx));
 			if (!text) return;
-			await switchTo(session, ctx, ({ domains }) => {
-				const value = editDomains(domains, session.loadout.selection.domains, { value: text, source: "/domains" });
+			await switchTo(session, ctx, ({ domains, defaults }) => {
+				const current = (session.chosen.domains ?? defaults.domains).value;
+				const value = editDomains(domains, current, { value: text, source: "/domains" });
 				return { domains: { value, source: "/domains" } };
 			});
 		}),
@@ -54,28 +55,17 @@ export function registerSwitchCommands(session: Session): void {
 	});
 }
 
-/**
- * Changes some axes, all or nothing, once no turn is running. Unless `pinned`, the axes that the user never chose
- * follow the files' defaults again. `ctx` may be stale afterwards.
- */
-export async function switchTo(
-	session: Session,
-	ctx: ExtensionCommandContext,
-	change: Change,
-	{ pinned = true } = {},
-): Promise<void> {
+/** Changes some axes, all or nothing, once no turn is running. `ctx` may be stale afterwards. */
+export async function switchTo(session: Session, ctx: ExtensionCommandContext, change?: Change): Promise<void> {
 	if (!ctx.isIdle()) notify(ctx, "Po will switch when this turn ends.", "info");
 	await untilIdle(ctx);
+	const before = describeSelection(session.loadout.selection);
 	await session.exclusively(async () => {
-		const plan = await session
-			.plan(ctx, (config) => ({ ...session.chosen, ...change(config) }), {
-				kept: pinned ? session.liveChoice() : {},
-			})
-			.catch((error) => Promise.reject(withTrustHint(session, error)));
-		session.apply(ctx, plan);
+		await session.load(ctx, { change });
 		session.record(ctx);
 	});
 	if (session.wantsMcpHost && !session.servers.hosted) return ctx.reload();
-	if (ctx.hasUI) notify(ctx, `Now on ${describeSelection(session.loadout.selection)}`, "info");
+	const after = describeSelection(session.loadout.selection);
+	if (ctx.hasUI) notify(ctx, `${after === before ? "Still" : "Now"} on ${after}`, "info");
 	announce(session, ctx);
 }

@@ -1,6 +1,6 @@
-import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { type ExtensionCommandContext, hasTrustRequiringProjectResources } from "@earendil-works/pi-coding-agent";
 import { findPlaces } from "../../config/places.ts";
-import { emptyLoadout } from "../../selection/loadout.ts";
+import { notify } from "../output.ts";
 import type { Session } from "../session.ts";
 import { switchTo } from "./switch.ts";
 
@@ -9,13 +9,14 @@ export async function askTrust(session: Session, ctx: ExtensionCommandContext): 
 	const places = findPlaces(ctx.cwd);
 	const overruled = await session.trust.overruledBy(places);
 	if (overruled) throw new Error(`${overruled} decides trust in this session.`);
-	const before = await session.trust.decision(ctx, places);
-	const trusted = await session.trust.ask(ctx, places, before);
+	const trusted = await session.trust.ask(ctx, places, await session.trust.decision(ctx, places));
+	if (!trusted && ctx.isProjectTrusted() && hasTrustRequiringProjectResources(ctx.cwd)) {
+		notify(ctx, "What Pi itself has loaded from this folder stays until you restart Pi.");
+	}
 	try {
-		await switchTo(session, ctx, () => ({}), { pinned: trusted === before });
+		await switchTo(session, ctx);
 	} catch (error) {
-		// The last good loadout may hold what the user has just stopped trusting.
-		if (!trusted) await session.fallBack(ctx, error, emptyLoadout());
+		await session.fallBack(ctx, error, session.loadout);
 		throw error;
 	}
 }

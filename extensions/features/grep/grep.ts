@@ -1,0 +1,85 @@
+import { basename, dirname, isAbsolute, relative, resolve } from "node:path";
+import {
+	type createGrepToolDefinition,
+	DEFAULT_MAX_BYTES,
+	type ExtensionContext,
+	formatSize,
+	type GrepToolDetails,
+	type ToolDefinition,
+} from "@earendil-works/pi-coding-agent";
+import { isFolder } from "../../catalog/disk.ts";
+import { attempt } from "../../config/diagnostic.ts";
+import { realPath } from "../../config/places.ts";
+import { MAX_EDITABLE_BYTES, readEditable } from "../../session/files/editable.ts";
+import { findPath } from "../../session/files/find-path.ts";
+import { header, numbered } from "../../session/files/hashline.ts";
+import { type Snapshot, type SnapshotDetails, snapshotDetails } from "../../session/files/snapshots.ts";
+import { Text } from "../../session/files/text.ts";
+import type { Session } from "../../session/session.ts";
+import { type Search, search } from "./search.ts";
+
+export type GrepTool = ToolDefinition<
+	ReturnType<typeof createGrepToolDefinition>["parameters"],
+	(GrepToolDetails & SnapshotDetails) | undefined
+>;
+
+export async function runGrep(
+	session: Session,
+	...[id, input, signal, , ctx]: Parameters<GrepTool["execute"]>
+): ReturnType<GrepTool["execute"]> {
+	const target = await findPath(input.path || ".", ctx);
+	const folder = isFolder(target) ? target : dirname(target);
+	const found = await search(input, folder, folder === target ? "." : `./${basename(target)}`, signal);
+	const scripted = session.snapshots.isScripted(id);
+	const tag = tagger(session, ctx);
+	const seen: Snapshot[] = [];
+
+	const rows = [...Map.groupBy(found.lines, ({ path }) => path)].flatMap(([path, lines]) => {
+		const file = resolve(folder, path);
+		// A script gets Pi's paths, which start at the searched folder. The model gets paths that edit takes.
+		const name = scripted ? relative(folder, file) : pathFrom(ctx.cwd, file);
+		const snapshot = scripted ? undefined : tag(file, lines);
+		if (!snapshot)
+			return lines.map(({ line, isMatch, text }) => [name, line + 1, ` ${text}`].join(isMatch ? ":" : "-"));
+		seen.push(snapshot);
+		return [header(name, snapshot.tag), ...lines.map(({ line, text }) => numbered(line, text))];
+	});
+
+	const linesTruncated = found.lines.some(({ truncated }) => truncated);
+	const matchLimitReached = found.stoppedBy === "matches" ? found.limit : undefined;
+	const notices = [
+		matchLimitReached &&
+			`${found.limit} matches limit reached. Use limit=${found.limit * 2} for more, or refine pattern`,
+		found.stoppedBy === "bytes" && `${formatSize(DEFAULT_MAX_BYTES)} limit reached`,
+		linesTruncated && "Some lines are truncated. Read them before editing them",
+	].filter(Boolean);
+	const text = [...rows, ...found.remarks].join("\n") || "No matches found";
+	return {
+		content: [{ type: "text", text: notices.length > 0 ? `${text}\n\n[${notices.join(". ")}]` : text }],
+		details: { matchLimitReached, linesTruncated, ...snapshotDetails(...seen) },
+	};
+}
+
+/** Takes snapshots of matched files, up to a total size for one search. */
+function tagger(
+	{ snapshots }: Session,
+	ctx: ExtensionContext,
+): (file: string, lines: Search["lines"]) => Snapshot | undefined {
+	let budget = MAX_EDITABLE_BYTES;
+	return (file, lines) => {
+		const content = attempt([], file, () => readEditable(file, budget));
+		if (typeof content !== "object") return undefined;
+		budget -= content.length;
+		const text = new Text(content);
+		const whole = lines.filter(({ truncated }) => !truncated);
+		// The file may have changed since ripgrep read it, and the tag must name what the model is shown.
+		if (whole.some((match) => text.display(match.line) !== match.text)) return undefined;
+		const shown = whole.map(({ line }) => ({ start: line, end: line + 1 }));
+		return snapshots.show(ctx, realPath(file), content, shown);
+	};
+}
+
+function pathFrom(cwd: string, file: string): string {
+	const path = relative(cwd, file);
+	return path.startsWith("..") || path.startsWith("~") || isAbsolute(path) ? file : path;
+}

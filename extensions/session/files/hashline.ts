@@ -1,0 +1,14 @@
+/** The line above a file's lines. A path with a line break in it is quoted, so that it stays one line. */
+export function header(path: string, tag: string): string {
+	return `[${/[\r\n]/.test(path) ? JSON.stringify(path) : path}#${tag}]`;
+}
+
+/** `line` counts from 0, and the model from 1. */
+export function numbered(line: number, text: string): string {
+	return `${line + 1}\t${text}`;
+}
+
+/** For the TUI, which shows a file as Pi does. */
+export function withoutPrefixes(text: string): string {
+	return text.replace(/^.*\n?/, "").replace(/(?<=^|\n)\d+\t/g, "");
+}

@@ -1,0 +1,133 @@
+import { hash } from "node:crypto";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { MiB } from "../../config/text-file.ts";
+import { type Hunk, mergeSpans } from "./hunks.ts";
+import type { Span } from "./text.ts";
+
+/** One state of one file, and the lines of it that the model has been shown. */
+export interface Snapshot {
+	/** A real path. */
+	path: string;
+	tag: string;
+	digest: string;
+	shown: Span[];
+}
+
+/** Part of a tool result's `details`, which the session file keeps. This is how tags outlive the process. */
+export interface SnapshotDetails {
+	snapshots?: { version: 1; seen: Snapshot[] };
+}
+
+/** One of Po's own edits, by which a line number of an older snapshot can be followed exactly. */
+interface Step {
+	from: string;
+	to: string;
+	hunks: Hunk[];
+}
+
+const MAX_CONTENT_BYTES = 64 * MiB;
+const MAX_STEPS = 256;
+const TAG_LENGTH = 4;
+
+export function digestOf(content: Buffer): string {
+	return hash("sha256", content).slice(0, 32);
+}
+
+export function snapshotDetails(...seen: Snapshot[]): SnapshotDetails {
+	return { snapshots: { version: 1, seen } };
+}
+
+/** What `read` and `grep` have shown and `edit` may rely on. */
+export class Snapshots {
+	private byPath: Map<string, Snapshot[]> | undefined;
+	/** Least recently used first. A snapshot whose content has left still serves while its file is unchanged. */
+	private readonly contents = new Map<string, Buffer>();
+	private contentBytes = 0;
+	private readonly steps = new Map<string, Step[]>();
+	private readonly scripted = new Set<string>();
+
+	constructor(pi: ExtensionAPI) {
+		pi.on("session_tree", () => {
+			this.byPath = undefined;
+		});
+		pi.on("tool_call", ({ toolCallId, parentToolCallId }) => {
+			if (parentToolCallId) this.scripted.add(toolCallId);
+		});
+		pi.on("tool_execution_end", ({ toolCallId }) => void this.scripted.delete(toolCallId));
+	}
+
+	/** Whether a script made this call. Its result is then not shown to the model. */
+	isScripted(toolCallId: string): boolean {
+		return this.scripted.has(toolCallId);
+	}
+
+	of(ctx: ExtensionContext, path: string): readonly Snapshot[] {
+		return this.ledger(ctx).get(path) ?? [];
+	}
+
+	/** Notes that `shown` of this content reaches the model. No two contents of a file ever share a tag. */
+	show(ctx: ExtensionContext, path: string, content: Buffer, shown: Span[], digest = digestOf(content)): Snapshot {
+		this.keep(digest, content);
+		const known = this.of(ctx, path);
+		let tag = known.find((snapshot) => snapshot.digest === digest)?.tag;
+		for (let length = TAG_LENGTH; !tag; length++) {
+			const candidate = digest.slice(0, length).toUpperCase();
+			if (!known.some((snapshot) => snapshot.tag === candidate)) tag = candidate;
+		}
+		const snapshot = { path, tag, digest, shown: mergeSpans(shown) };
+		add(this.ledger(ctx), snapshot);
+		return snapshot;
+	}
+
+	content(digest: string): Buffer | undefined {
+		return this.contents.get(digest);
+	}
+
+	recentContents(count: number): Buffer[] {
+		return [...this.contents.values()].slice(-count);
+	}
+
+	keep(digest: string, content: Buffer): void {
+		if (!this.contents.delete(digest)) this.contentBytes += content.length;
+		this.contents.set(digest, content);
+		for (const [oldest, { length }] of this.contents) {
+			if (this.contentBytes <= MAX_CONTENT_BYTES || oldest === digest) break;
+			this.contents.delete(oldest);
+			this.contentBytes -= length;
+		}
+	}
+
+	recordStep(path: string, step: Step): void {
+		this.steps.set(path, [...(this.steps.get(path) ?? []).slice(1 - MAX_STEPS), step]);
+	}
+
+	/** Po's unbroken run of edits that led to `to`, as far back as `from`. `origin` is where the run starts. */
+	route(path: string, from: string, to: string): { origin: string; steps: Hunk[][] } {
+		const route = { origin: to, steps: [] as Hunk[][] };
+		for (const step of (this.steps.get(path) ?? []).toReversed()) {
+			if (route.origin === from || step.to !== route.origin) break;
+			route.origin = step.from;
+			route.steps.unshift(step.hunks);
+		}
+		return route;
+	}
+
+	private ledger({ sessionManager }: ExtensionContext): Map<string, Snapshot[]> {
+		if (this.byPath) return this.byPath;
+		this.byPath = new Map();
+		for (const entry of sessionManager.getBranch()) {
+			if (entry.type !== "message" || entry.message.role !== "toolResult") continue;
+			const stored = (entry.message.details as SnapshotDetails | undefined)?.snapshots;
+			for (const snapshot of stored?.version === 1 ? stored.seen : []) add(this.byPath, snapshot);
+		}
+		return this.byPath;
+	}
+}
+
+function add(ledger: Map<string, Snapshot[]>, snapshot: Snapshot): void {
+	const known = ledger.get(snapshot.path) ?? [];
+	const same = known.find(({ tag }) => tag === snapshot.tag);
+	if (same) same.shown = mergeSpans([...same.shown, ...snapshot.shown]);
+	else known.push({ ...snapshot });
+	ledger.set(snapshot.path, known);
+}
