@@ -16,7 +16,7 @@ const NEW_LINES = `	const response = await fetch(url, { headers, signal: AbortSi
 	if (!response.ok) {
 		throw new HttpError(response.status, await response.text());
 	}
-	return userListSchema.parse(await response.json()).filter((user) => user.isActive);`;
+	return userListSchema.parse(await response.json()).filter((user) => user.active);`;
 
 const source = (count) =>
 	Array.from({ length: count }, (_, i) => `\tconst value${i} = compute(input, ${i});\n`).join("");
@@ -34,7 +34,20 @@ async function* tokenCosts(sandbox) {
 	let read = 0;
 	for (const name of PI_FILES) read += tokens((await po.call("read", { path: name })).text);
 	const plain = texts.reduce((sum, text) => sum + tokens(text), 0);
+	const bare = texts.reduce(
+		(sum, text) =>
+			sum +
+			tokens(
+				text
+					.trimEnd()
+					.split("\n")
+					.map((line, i) => `${i + 1}\t${line}`)
+					.join("\n"),
+			),
+		0,
+	);
 	yield row("`read`, tokens over plain text", "%", { stock: 0, po: (read / plain - 1) * 100, limit: 14 });
+	yield row("The same for a number and a tab alone", "%", { po: (bare / plain - 1) * 100 });
 
 	const cost = async (tools, args) => tokens(JSON.stringify(args)) + tokens((await tools.call("edit", args)).text);
 	const tag = tagOf((await po.call("read", { path })).text);
@@ -51,7 +64,7 @@ async function* times(sandbox, count) {
 	const path = "big.ts";
 	const line = count / 2;
 	const compare = async (name, ofStock, ofPo = ofStock) => {
-		const samples = await interleaved(count > 10_000 ? 5 : 31, {
+		const samples = await interleaved(count > 10_000 ? 5 : 61, {
 			stock: async (round) => (await stock.call(...(await ofStock(round)))).ms,
 			po: async (round) => (await po.call(...(await ofPo(round)))).ms,
 		});

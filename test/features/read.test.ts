@@ -17,7 +17,7 @@ test("read numbers lines under a tag, with Pi's windows, notices and paths", asy
 		long: "x\n".repeat(2500),
 	});
 	const { call } = toolsOf(box);
-	expect(await call("read", { path: "a b.txt" })).toMatch(/^\[a b\.txt#[0-9A-F]{4}\]\n1\tone\n2\t\n3\t3\tthree$/);
+	expect(await call("read", { path: "a b.txt" })).toMatch(/^\[a b\.txt#[A-Z]\d{3}\]\n1\tone\n2\t\n3\t3\tthree$/);
 	expect(await call("read", { path: "a b.txt", offset: 2, limit: 1 })).toMatch(
 		/\]\n2\t\n\n\[1 more lines in file. Use offset=3/,
 	);

@@ -1,5 +1,6 @@
 import { type Static, Type } from "typebox";
 import { isRecord } from "../../config/record.ts";
+import { TAG } from "../../session/files/hashline.ts";
 import type { Span } from "../../session/files/text.ts";
 
 export const editSchema = Type.Object({
@@ -22,6 +23,7 @@ export type LineEdit = Span & { content: string };
 export type TextEdit = { oldText: string; newText: string };
 export type Edit = LineEdit | TextEdit;
 
+const HEADER = new RegExp(`^\\[?(.+)#(${TAG})\\]?$`);
 const MAX_EDITS = 1000;
 const EDIT_KEYS = Object.keys(editSchema.properties.edits.items.properties);
 
@@ -33,7 +35,7 @@ export function prepareArguments(input: unknown): EditInput {
 	const list = [typeof edits === "string" ? parseJson(edits) : (edits ?? []), loose].flat();
 	const given = String(tag ?? "").replace(/^.*#|[\]\s]/g, "");
 	// The whole header may have been given as the path.
-	const [, bare, suffix] = /^\[?(.+)#([0-9A-F]{4,8})\]?$/.exec(String(path)) ?? [];
+	const [, bare, suffix] = HEADER.exec(String(path)) ?? [];
 	const isHeader = suffix !== undefined && (given === suffix || (!given && list.some(isByLine)));
 	return {
 		path: isHeader ? bare : path,

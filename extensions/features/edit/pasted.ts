@@ -1,3 +1,4 @@
+import { TAG } from "../../session/files/hashline.ts";
 import { type Span, Text } from "../../session/files/text.ts";
 
 export interface PasteCheck {
@@ -10,6 +11,7 @@ export interface PasteCheck {
 	others(): Buffer[];
 }
 
+const WITH_HEADER = new RegExp(`^\\[.+#${TAG}\\]\\r?\\n\\d+\\t`);
 const NEARBY = 20;
 
 /**
@@ -18,7 +20,7 @@ const NEARBY = 20;
  */
 export function hasPastedPrefixes(content: string, { path, versions, target, others }: PasteCheck): boolean {
 	if (!/^\d+\t/m.test(content)) return false;
-	if (/^\[.+#[0-9A-F]{4,8}\]\r?\n\d+\t/.test(content)) return true;
+	if (WITH_HEADER.test(content)) return true;
 	const lines = content.split(/\r?\n/).filter(Boolean);
 	const prefixed = lines.flatMap((line) => {
 		// A blank line may have lost its tab.

@@ -17,7 +17,7 @@ export function reportHunks(before: Text, after: Text, hunks: Hunk[]): string[] 
 	return newSpans(hunks).flatMap((span, index) => {
 		const hunk = hunks[index] as Hunk;
 		shift += growth(hunk);
-		const done = hunk.added > 0 ? `Wrote ${range(span)}` : `Deleted old ${range(hunk)}`;
+		const done = hunk.added > 0 ? `Wrote ${span.start + 1}-${span.end}` : `Deleted old ${range(hunk)}`;
 		const moved = shift !== 0 && span.end < after.count ? `; later lines ${shift > 0 ? "+" : ""}${shift}` : "";
 		return [`${done}${moved}.`, ...doubled(before, hunk, after, span)];
 	});

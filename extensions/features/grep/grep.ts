@@ -8,12 +8,13 @@ import {
 	type ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
 import { isFolder } from "../../catalog/disk.ts";
+import { oncePer } from "../../catalog/once.ts";
 import { attempt } from "../../config/diagnostic.ts";
 import { realPath } from "../../config/places.ts";
 import { MAX_EDITABLE_BYTES, readEditable } from "../../session/files/editable.ts";
 import { findPath } from "../../session/files/find-path.ts";
 import { header, numbered } from "../../session/files/hashline.ts";
-import { type Snapshot, type SnapshotDetails, snapshotDetails } from "../../session/files/snapshots.ts";
+import { digestOf, type Snapshot, type SnapshotDetails, snapshotDetails } from "../../session/files/snapshots.ts";
 import { Text } from "../../session/files/text.ts";
 import type { Session } from "../../session/session.ts";
 import { type Search, search } from "./search.ts";
@@ -29,16 +30,18 @@ export async function runGrep(
 ): ReturnType<GrepTool["execute"]> {
 	const target = await findPath(input.path || ".", ctx);
 	const folder = isFolder(target) ? target : dirname(target);
-	const found = await search(input, folder, folder === target ? "." : `./${basename(target)}`, signal);
 	const scripted = session.snapshots.isScripted(id);
-	const tag = tagger(session, ctx);
+	const open = scripted ? () => undefined : opener(folder);
+	// Files are opened as they match, while ripgrep is still at work.
+	const found = await search(input, folder, folder === target ? "." : `./${basename(target)}`, signal, open);
 	const seen: Snapshot[] = [];
 
 	const rows = [...Map.groupBy(found.lines, ({ path }) => path)].flatMap(([path, lines]) => {
 		const file = resolve(folder, path);
 		// A script gets Pi's paths, which start at the searched folder. The model gets paths that edit takes.
 		const name = scripted ? relative(folder, file) : pathFrom(ctx.cwd, file);
-		const snapshot = scripted ? undefined : tag(file, lines);
+		const opened = open(path);
+		const snapshot = opened && show(session, ctx, file, opened, lines);
 		if (!snapshot)
 			return lines.map(({ line, isMatch, text }) => [name, line + 1, ` ${text}`].join(isMatch ? ":" : "-"));
 		seen.push(snapshot);
@@ -60,23 +63,35 @@ export async function runGrep(
 	};
 }
 
-/** Takes snapshots of matched files, up to a total size for one search. */
-function tagger(
-	{ snapshots }: Session,
-	ctx: ExtensionContext,
-): (file: string, lines: Search["lines"]) => Snapshot | undefined {
+interface Opened {
+	content: Buffer;
+	text: Text;
+	digest: string;
+}
+
+/** Reads each matched file once, up to a total size for one search. */
+function opener(folder: string): (path: string) => Opened | undefined {
 	let budget = MAX_EDITABLE_BYTES;
-	return (file, lines) => {
-		const content = attempt([], file, () => readEditable(file, budget));
+	return oncePer(String, (path: string) => {
+		const content = attempt([], path, () => readEditable(resolve(folder, path), budget));
 		if (typeof content !== "object") return undefined;
 		budget -= content.length;
-		const text = new Text(content);
-		const whole = lines.filter(({ truncated }) => !truncated);
-		// The file may have changed since ripgrep read it, and the tag must name what the model is shown.
-		if (whole.some((match) => text.display(match.line) !== match.text)) return undefined;
-		const shown = whole.map(({ line }) => ({ start: line, end: line + 1 }));
-		return snapshots.show(ctx, realPath(file), content, shown);
-	};
+		return { content, text: new Text(content), digest: digestOf(content) };
+	});
+}
+
+function show(
+	{ snapshots }: Session,
+	ctx: ExtensionContext,
+	file: string,
+	{ content, text, digest }: Opened,
+	lines: Search["lines"],
+): Snapshot | undefined {
+	const whole = lines.filter(({ truncated }) => !truncated);
+	// The file may have changed since ripgrep read it, and the tag must name what the model is shown.
+	if (whole.some((match) => text.display(match.line) !== match.text)) return undefined;
+	const shown = whole.map(({ line }) => ({ start: line, end: line + 1 }));
+	return snapshots.show(ctx, realPath(file), content, shown, digest);
 }
 
 function pathFrom(cwd: string, file: string): string {

@@ -16,6 +16,7 @@ export async function search(
 	cwd: string,
 	target: string,
 	signal: AbortSignal | undefined,
+	onMatch: (path: string) => void,
 ): Promise<Search> {
 	const context = Math.min(Math.max(0, Math.floor(input.context ?? 0)), DEFAULT_MAX_BYTES);
 	const limit = Math.max(1, Math.floor(input.limit ?? DEFAULT_LIMIT));
@@ -34,7 +35,10 @@ export async function search(
 		bytes += Buffer.byteLength(line.path === found.lines.at(-1)?.path ? text : line.path + text) + 8;
 		if (bytes > DEFAULT_MAX_BYTES) found.stoppedBy = "bytes";
 		else found.lines.push({ ...line, text, truncated: wasTruncated });
-		if (line.isMatch && !isFull) [matches, lastMatch] = [matches + 1, line];
+		if (line.isMatch && !isFull) {
+			[matches, lastMatch] = [matches + 1, line];
+			onMatch(line.path);
+		}
 		return found.stoppedBy !== "bytes";
 	};
 	const args = [

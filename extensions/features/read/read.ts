@@ -1,9 +1,4 @@
-import {
-	createReadToolDefinition,
-	detectSupportedImageMimeTypeFromFile,
-	type ReadToolDetails,
-	type ToolDefinition,
-} from "@earendil-works/pi-coding-agent";
+import { createReadToolDefinition, type ReadToolDetails, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { attempt } from "../../config/diagnostic.ts";
 import { realPath } from "../../config/places.ts";
 import { MiB } from "../../config/text-file.ts";
@@ -28,9 +23,8 @@ export async function readNumbered(
 	const file = await findPath(path, ctx);
 	const content = attempt([], file, () => readEditable(file));
 	const isWindow = Number.isInteger(offset) && (limit === undefined || (Number.isInteger(limit) && limit > 0));
-	if (typeof content !== "object" || !isWindow || (await detectSupportedImageMimeTypeFromFile(file))) {
-		return stock.execute(...call);
-	}
+	// Every image format that Pi reads has a NUL in its header, and so counts as binary.
+	if (typeof content !== "object" || !isWindow) return stock.execute(...call);
 
 	const operations = {
 		access: async () => {},

@@ -1,3 +1,12 @@
+/** A tag's pattern. A letter and three digits make two tokens. */
+export const TAG = "[A-Z]\\d{3,}";
+
+/** The tag for a digest, or with `tries`, another that no digest has at first. */
+export function tagFor(digest: string, tries = 0): string {
+	const number = Number.parseInt(digest.slice(0, 8), 16);
+	return `${String.fromCharCode(65 + (number % 26))}${tries || ""}${String(Math.floor(number / 26) % 1000).padStart(3, "0")}`;
+}
+
 /** The line above a file's lines. A path with a line break in it is quoted, so that it stays one line. */
 export function header(path: string, tag: string): string {
 	return `[${/[\r\n]/.test(path) ? JSON.stringify(path) : path}#${tag}]`;

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { MiB } from "../../config/text-file.ts";
+import { tagFor } from "./hashline.ts";
 import { type Hunk, mergeSpans } from "./hunks.ts";
 import type { Span } from "./text.ts";
 
@@ -27,7 +28,6 @@ interface Step {
 
 const MAX_CONTENT_BYTES = 64 * MiB;
 const MAX_STEPS = 256;
-const TAG_LENGTH = 4;
 
 export function digestOf(content: Buffer): string {
 	return hash("sha256", content).slice(0, 32);
@@ -70,8 +70,8 @@ export class Snapshots {
 		this.keep(digest, content);
 		const known = this.of(ctx, path);
 		let tag = known.find((snapshot) => snapshot.digest === digest)?.tag;
-		for (let length = TAG_LENGTH; !tag; length++) {
-			const candidate = digest.slice(0, length).toUpperCase();
+		for (let tries = 0; !tag; tries++) {
+			const candidate = tagFor(digest, tries);
 			if (!known.some((snapshot) => snapshot.tag === candidate)) tag = candidate;
 		}
 		const snapshot = { path, tag, digest, shown: mergeSpans(shown) };

@@ -1,5 +1,6 @@
 import { chmodSync, linkSync, lstatSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
+import { tagFor } from "../../../extensions/session/files/hashline.ts";
 import { digestOf } from "../../../extensions/session/files/snapshots.ts";
 import { PI, sandbox, tagOf, toolsOf } from "../../support/index.ts";
 import { rpcClient } from "../../support/rpc.ts";
@@ -13,7 +14,7 @@ function collision() {
 	const seen = new Map();
 	for (let n = 0; ; n++) {
 		const text = BASE.replace("d", `d${n}`);
-		const tag = digestOf(bytes(text)).slice(0, 4);
+		const tag = tagFor(digestOf(bytes(text)));
 		if (seen.has(tag)) return [seen.get(tag), text];
 		seen.set(tag, text);
 	}
@@ -55,7 +56,7 @@ test("a refusal shows the lines at their new place, and the retry needs no read"
 	const refusal = await call("edit", { path: "f", tag: first, edits: MIDDLE });
 	expect(refusal).toMatch(/^Nothing was written.*\n53\tc\n54\tD\n55\te\n/s);
 	const result = await call("edit", { path: "f", tag: tagOf(refusal), edits: [{ from: 53, to: 55, content: "X" }] });
-	expect(result).toMatch(/^\[f#\w+\]\nWrote line 53; later lines -2\.$/);
+	expect(result).toMatch(/^\[f#\w+\]\nWrote 53-53; later lines -2\.$/);
 	await call("edit", { path: "f", tag: tagOf(result), edits: [{ from: 53, to: 54, content: "Z" }] });
 	expect(box.read("f")).toBe(`${"new\n".repeat(50)}a\nb\nZ\ng\n`);
 });
