@@ -1,7 +1,9 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { featureModules } from "./features/index.ts";
+import { endWorkWithSession } from "./session/background.ts";
 import { registerPoCommand } from "./session/commands/po.ts";
 import { registerSwitchCommands } from "./session/commands/switch.ts";
+import { guardWrites } from "./session/files/pasted.ts";
 import { takeHandoff } from "./session/handoff.ts";
 import { readArgs, registerFlags } from "./session/launch.ts";
 import { followLifecycle } from "./session/lifecycle.ts";
@@ -24,9 +26,11 @@ export async function main(pi: ExtensionAPI): Promise<void> {
 
 	registerFlags(pi, args);
 	followLifecycle(session, handoff);
+	endWorkWithSession(pi);
 	scopePrompt(session);
 	serveSkills(session);
 	carryEnvironment(session);
+	guardWrites(session);
 	labelReplies(session);
 	showInFooter(session);
 	registerSwitchCommands(session);

@@ -5,4 +5,5 @@ export const featureModules: FeatureModules = {
 	grep: () => import("./grep/index.ts"),
 	edit: () => import("./edit/index.ts"),
 	"file-edit": () => import("./file-edit/index.ts"),
+	runner: () => import("./runner/index.ts"),
 };

@@ -1,5 +1,9 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { TSchema } from "typebox";
+import { Check } from "typebox/value";
+import { unknownName } from "../config/names.ts";
 import type { FeatureUse } from "../selection/features.ts";
+import type { Reasoned } from "../selection/selection.ts";
 import type { Session } from "./session.ts";
 import type { AnyTool, ToolOffer } from "./tools.ts";
 
@@ -8,6 +12,8 @@ export interface Feature {
 	tools?: AnyTool[];
 	/** Pi's own tools with a hook for this feature. They give way to any other feature's `tools`. */
 	wrappers?: AnyTool[];
+	/** The keys of the package's `config`. Each schema's description says what it expects. */
+	options?: Record<string, TSchema & { description?: string }>;
 }
 
 /** A feature's module is imported, and its factory run, only when a mode first names it. */
@@ -27,10 +33,20 @@ export class Features {
 	}
 
 	/** The part of a switch that can fail. It changes nothing that the user or the model sees. */
-	async load(session: Session, ctx: ExtensionContext, uses: FeatureUse[]): Promise<void> {
-		for (const { name } of uses) {
+	async load(session: Session, ctx: ExtensionContext, uses: Reasoned<FeatureUse>[]): Promise<void> {
+		for (const { name, config, reason } of uses) {
 			const module = this.loaded.has(name) ? undefined : await this.modules[name]?.();
 			if (module) this.loaded.set(name, module.default(session, ctx));
+			const options = this.loaded.get(name)?.options ?? {};
+			for (const [key, value] of Object.entries(config)) {
+				const schema = Object.hasOwn(options, key) ? options[key] : undefined;
+				if (!schema)
+					throw new Error(`${name} in ${reason}: ${unknownName("config key", key, Object.keys(options))}`);
+				if (Check(schema, value)) continue;
+				throw new Error(
+					`${name} in ${reason}: ${key} must be ${schema.description}, not ${JSON.stringify(value)}.`,
+				);
+			}
 		}
 	}
 

@@ -1,5 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Diagnostic } from "../config/diagnostic.ts";
+import { distinct } from "../selection/loadout.ts";
 import type { Selection } from "../selection/selection.ts";
 import { BUILTIN_OFF, hasConfigFiles } from "./mcp-client.ts";
 import { inert, notify } from "./output.ts";
@@ -11,7 +12,7 @@ const MAX_SHOWN = 5;
 /** All that keeps the session from being what its files say. */
 export function allDiagnostics(session: Session): Diagnostic[] {
 	const { loadout, sources, servers, problems } = session;
-	const all = [...loadout.diagnostics, ...problems];
+	const all = distinct([...loadout.diagnostics, ...problems]);
 	if (!sources) return all;
 	const { places, trusted } = sources.config;
 	const skipped = [...(places.local && !trusted ? [".po"] : []), ...loadout.withheld];

@@ -11,10 +11,17 @@ export function inert(text: string): string {
 /** Shows a command's result, which must be inert. Headless it goes to standard output. */
 export async function show(ctx: ExtensionContext, text: string): Promise<void> {
 	if (ctx.hasUI) return ctx.ui.notify(text, "info");
-	// JSON mode keeps standard output for events. Print mode redirects `process.stdout.write` to standard error.
-	const stream = ctx.mode === "json" ? process.stderr : process.stdout;
-	stream.once("error", () => process.exit(1));
-	await new Promise((resolve) => Writable.prototype.write.call(stream, `${text}\n`, "utf8", resolve));
+	// JSON mode keeps standard output for events.
+	if (ctx.mode === "json") console.error(text);
+	else await writeOut(`${text}\n`);
+}
+
+/** Writes to the real standard output: headless, Pi redirects `process.stdout.write` to standard error. */
+export function writeOut(data: string | Buffer): Promise<void> {
+	return new Promise((resolve) => {
+		// A reader that has left, as `head` does, wants no more.
+		Writable.prototype.write.call(process.stdout, data, "utf8", (error) => (error ? process.exit(1) : resolve()));
+	});
 }
 
 /** Says what happened without claiming standard output, which in print mode is the model's. */

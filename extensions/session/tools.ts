@@ -33,6 +33,9 @@ const STOCK: Record<string, (cwd: string, pi: ExtensionAPI) => AnyTool> = {
 	grep: (cwd) => createGrepToolDefinition(cwd),
 };
 
+/** Tools that go when another extension has their companion. Searching this machine would get around its `read`. */
+const COMPANIONS: Record<string, string> = { grep: "read", runs: "bash" };
+
 /** Keeps Po's tools equal to those of the loadout. Another extension's version may be a sandbox, so Po yields. */
 export class Tools {
 	private readonly pi: ExtensionAPI;
@@ -59,8 +62,7 @@ export class Tools {
 	apply(cwd: string, offers: ToolOffer[], problems: Diagnostic[]): void {
 		const next = new Map<string, AnyTool>();
 		for (const [name, [offer]] of Map.groupBy(offers, ({ tool }) => tool.name)) {
-			// Searching this machine would get around whatever stands behind another extension's `read`.
-			const blocker = [name, ...(name === "grep" ? ["read"] : [])].find((other) => this.rival(other));
+			const blocker = [name, COMPANIONS[name]].find((other) => other && this.rival(other));
 			const message = `It provides ${blocker}, so Po leaves out ${offer?.purpose}.`;
 			if (blocker) problems.push({ source: this.rival(blocker) ?? "", message });
 			else if (offer) next.set(name, offer.tool);

@@ -53,13 +53,14 @@ test("codemode scripts get plain text from read and grep", async () => {
 	expect(await toolsOf(box).call("codemode", { code })).toContain(JSON.stringify(["one\ntwo\n", "a.txt:2: two"]));
 });
 
-test("each feature can be off alone, a mode without them has Pi's own tools, and all four fit their budget", async () => {
+test("each feature can be off alone, a mode without them has Pi's own tools, and the tools fit their budget", async () => {
 	const box = await sandbox({ "a.txt": "one\n" });
 	const { features } = await box.explain();
 	const { call, pi } = toolsOf(box);
 	expect(await call("read", { path: "a.txt" })).toContain("1\tone");
 	const full = box.model.last;
-	expect(full.tools).toEqual(["read", "bash", "edit", "write", "grep"]);
+	expect(full.tools).toEqual(["read", "bash", "edit", "write", "runs", "grep"]);
+	expect(features.find(({ name }) => name === "runner").tokens).toBeLessThan(420);
 	expect(features.find(({ name }) => name === "grep").tokens).toBeLessThan(220);
 
 	box.write({ "~/.po/modes.yaml": { layers: { l: { packages: ["grep"] } }, majorMode: { bare: [], search: ["l"] } } });

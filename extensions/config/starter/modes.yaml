@@ -8,6 +8,7 @@ default:
     - grep # matches in the same form
     - edit # edits by line or by text, checked against what the model saw
     - file-edit # /edits: a timeline of edits, with undo
+    - runner # a supervised bash, with background and interactive runs
 
 # A layer is a bundle of packages that modes can add.
 layers: {}

@@ -8,9 +8,9 @@ export const editSchema = Type.Object({
 	tag: Type.Optional(Type.String({ description: "TAG from a [path#TAG] header" })),
 	edits: Type.Array(
 		Type.Object({
-			from: Type.Optional(Type.Integer()),
-			to: Type.Optional(Type.Integer()),
-			after: Type.Optional(Type.Integer()),
+			from: Type.Optional(Type.Number()),
+			to: Type.Optional(Type.Number()),
+			after: Type.Optional(Type.Number()),
 			content: Type.Optional(Type.String()),
 			oldText: Type.Optional(Type.String()),
 			newText: Type.Optional(Type.String()),
@@ -63,13 +63,24 @@ function parseJson(text: string): unknown {
 	}
 }
 
-export function parseEdits(edits: EditInput["edits"]): Edit[] {
+export function parseEdits({ path, edits }: EditInput): Edit[] {
 	if (edits.length === 0 || edits.length > MAX_EDITS) throw new Error(`Give 1 to ${MAX_EDITS} edits.`);
 	return edits.map((edit, index) => {
-		const parsed = parseEdit(edit);
+		const parsed = findStray(edit, path) ?? parseEdit(edit);
 		if (typeof parsed === "string") throw new Error(`edits[${index}] ${parsed}.`);
 		return parsed;
 	});
+}
+
+/** Ignoring a key such as `end` or another `path` would make a different edit than the one that was meant. */
+function findStray(edit: Record<string, unknown>, path: string): string | undefined {
+	for (const [key, value] of Object.entries(edit)) {
+		if (typeof value === "number" && !Number.isInteger(value)) return `needs a whole number for ${key}`;
+		if (!EDIT_KEYS.includes(key) && value !== "" && value !== false && value !== path) {
+			return `has "${key}". Its keys can be ${EDIT_KEYS.join(", ")}`;
+		}
+	}
+	return undefined;
 }
 
 /** Models that must fill every field send 0 and "" for the ones that they do not mean. */

@@ -3,16 +3,16 @@ import { realPath } from "../../config/places.ts";
 import { describeChange } from "../../session/files/diff.ts";
 import { readEditable } from "../../session/files/editable.ts";
 import { header } from "../../session/files/hashline.ts";
-import { covers, newSpans, survivingSpans } from "../../session/files/hunks.ts";
+import { covers, mergeSpans, newSpans, survivingSpans } from "../../session/files/hunks.ts";
+import { PASTED_PREFIXES, pasteDetector } from "../../session/files/pasted.ts";
 import { digestOf, type SnapshotDetails, snapshotDetails } from "../../session/files/snapshots.ts";
 import { type Span, Text } from "../../session/files/text.ts";
 import { writeWhole } from "../../session/files/write-whole.ts";
 import type { Session } from "../../session/session.ts";
-import { type EditInput, type LineEdit, parseEdits } from "./arguments.ts";
-import { hasPastedPrefixes, PASTED_PREFIXES, RECENT_FILES } from "./pasted.ts";
+import { applyEdits } from "./apply.ts";
+import { type EditInput, parseEdits, type TextEdit } from "./arguments.ts";
 import { type Placement, placer } from "./place.ts";
 import { excerpt, reportHunks } from "./report.ts";
-import { applyEdits } from "./splice.ts";
 
 export type EditDetails = Partial<EditToolDetails> & SnapshotDetails;
 
@@ -23,7 +23,7 @@ export function editFile(
 	file: string,
 	input: EditInput,
 ): AgentToolResult<EditDetails> {
-	const edits = parseEdits(input.edits);
+	const edits = parseEdits(input);
 	const path = realPath(file);
 	const content = readEditable(path);
 	if (typeof content === "string") throw new Error(`Cannot edit ${input.path}: ${content}.`);
@@ -45,20 +45,19 @@ export function editFile(
 		return { content: [{ type: "text", text: message }], details: snapshotDetails(fresh), isError: true };
 	}
 
-	const seen = snapshot && snapshot.digest !== digest ? snapshots.content(snapshot.digest) : undefined;
-	const versions = seen ? [new Text(seen), text] : [text];
-	const others = (): Buffer[] => snapshots.recentContents(RECENT_FILES);
+	const isPasted = pasteDetector(snapshots, ctx, path, text);
 	for (const [index, edit] of edits.entries()) {
-		const [written, target] = "content" in edit ? [edit.content, edit] : [edit.newText, undefined];
-		if (hasPastedPrefixes(written, { path, versions, target, others })) {
+		if ("content" in edit ? isPasted(edit.content, edit.start) : isPasted(edit.newText, claimedLine(text, edit))) {
 			throw new Error(`edits[${index}] ${PASTED_PREFIXES}.`);
 		}
 	}
 
-	const placed = edits.map((edit) => ({ ...edit, ...placements.get(edit as LineEdit)?.span }));
-	const { content: written, hunks } = applyEdits(text, placed);
+	const placed = edits.map((edit) =>
+		"content" in edit ? { ...edit, ...placements.get(edit)?.span, rank: edit.start } : edit,
+	);
+	const { content: written, text: after, hunks } = applyEdits(text, placed);
 	if (written.equals(content)) throw new Error("The edits change nothing: the file already has this text.");
-	const [after, afterDigest] = [new Text(written), digestOf(written)];
+	const afterDigest = digestOf(written);
 	const change = describeChange(input.path, text, after, hunks);
 	writeWhole(path, written);
 
@@ -66,10 +65,10 @@ export function editFile(
 	snapshots.recordStep(path, { from: digest, to: afterDigest, hunks });
 	const shown = known.find((other) => other.digest === digest)?.shown ?? [];
 	// The model knows a new line if it wrote all of it, or knew the line that it changed.
-	const byLine = new Set(placements.values().map(({ span }) => `${span.start} ${span.end}`));
+	const knew = mergeSpans([...shown, ...placements.values().map(({ span }) => span)]);
 	const authored = newSpans(hunks).filter((_, index) => {
 		const hunk = hunks[index] as Span;
-		return byLine.has(`${hunk.start} ${hunk.end}`) || covers(shown, hunk);
+		return hunk.start === hunk.end || covers(knew, hunk);
 	});
 	const next = snapshots.show(ctx, path, written, [...survivingSpans(shown, hunks), ...authored], afterDigest);
 	events.emit("fileChange", {
@@ -84,4 +83,10 @@ export function editFile(
 		placements.size > 0 && snapshot?.digest !== digest ? [`The file had changed since #${input.tag}.`] : [];
 	const report = [header(input.path, next.tag), ...stale, ...reportHunks(text, after, hunks)].join("\n");
 	return { content: [{ type: "text", text: report }], details: { ...change, ...snapshotDetails(next) } };
+}
+
+/** The line that `newText` starts with the number of, if `oldText` does start on that line. */
+function claimedLine(text: Text, { oldText, newText }: TextEdit): number | undefined {
+	const line = Number.parseInt(newText, 10) - 1;
+	return line >= 0 && text.display(line).includes(oldText.split(/\r?\n/, 1)[0] ?? "") ? line : undefined;
 }

@@ -1,31 +1,32 @@
 import {
 	createEditToolDefinition,
 	type ExtensionContext,
-	isToolCallEventType,
 	type ToolDefinition,
 	withFileMutationQueue,
 } from "@earendil-works/pi-coding-agent";
-import { attempt } from "../../config/diagnostic.ts";
+import type { Component } from "@earendil-works/pi-tui";
 import { readPrompt } from "../../config/pack.ts";
 import { resolvePath } from "../../config/places.ts";
 import type { Feature } from "../../session/features.ts";
-import { readEditable } from "../../session/files/editable.ts";
 import { findPath } from "../../session/files/find-path.ts";
-import { Text } from "../../session/files/text.ts";
 import type { Session } from "../../session/session.ts";
 import type { AnyTool } from "../../session/tools.ts";
 import { editSchema, prepareArguments } from "./arguments.ts";
 import type { EditDetails } from "./edit.ts";
-import { hasPastedPrefixes, PASTED_PREFIXES, RECENT_FILES } from "./pasted.ts";
 
 export default function edit(session: Session, { cwd }: ExtensionContext): Feature {
+	const stock: AnyTool = createEditToolDefinition(cwd);
 	const tool: ToolDefinition<typeof editSchema, EditDetails> = {
-		...(createEditToolDefinition(cwd) as AnyTool),
+		...stock,
 		description: readPrompt("edit"),
 		promptSnippet: "Edit a file by line numbers or by exact text",
 		promptGuidelines: ["Use edit for targeted changes. Batch changes to one file in a single call."],
 		parameters: editSchema,
 		prepareArguments,
+		// Given the edits, Pi would preview them with its own matcher, and could show a change that is then refused.
+		renderCall: ({ path }, ...view) => stock.renderCall?.({ path }, ...view) as Component,
+		renderResult: (result, options, theme, view) =>
+			stock.renderResult?.(result, options, theme, { ...view, args: { path: view.args.path } }) as Component,
 		// Queued before anything is awaited, so that calls on one file run in the order in which they were made.
 		execute: (_id, input, signal, _onUpdate, ctx) =>
 			withFileMutationQueue(resolvePath(ctx.cwd, input.path), async () => {
@@ -35,17 +36,5 @@ export default function edit(session: Session, { cwd }: ExtensionContext): Featu
 				return editFile(session, ctx, file, input);
 			}),
 	};
-
-	session.pi.on("tool_call", (event, ctx) => {
-		if (!isToolCallEventType("write", event) || !session.hasFeature("edit") || !/^\d+\t/m.test(event.input.content))
-			return;
-		const path = resolvePath(ctx.cwd, event.input.path);
-		const old = attempt([], path, () => readEditable(path));
-		const versions = typeof old === "object" ? [new Text(old)] : [];
-		const target = { start: 0, end: versions[0]?.count ?? 0 };
-		const others = (): Buffer[] => session.snapshots.recentContents(RECENT_FILES);
-		if (!hasPastedPrefixes(event.input.content, { path, versions, target, others })) return;
-		return { block: true, reason: `content ${PASTED_PREFIXES}.` };
-	});
 	return { tools: [tool] };
 }

@@ -1,8 +1,8 @@
 import { relative } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { replaceControlCharacters } from "@earendil-works/pi-tui";
-import { describeChange } from "../../session/files/diff.ts";
-import { type Hunk, outerHunk } from "../../session/files/hunks.ts";
+import { describeChange, findHunks } from "../../session/files/diff.ts";
+import type { Hunk } from "../../session/files/hunks.ts";
 import { Text } from "../../session/files/text.ts";
 import { inert } from "../../session/output.ts";
 import { type ChangeRecord, changeEntry, undoEntry } from "./entries.ts";
@@ -57,7 +57,7 @@ export function openChange(
 	const [old, now] = [change.before === null ? Buffer.alloc(0) : store.get(change.before), store.get(change.after)];
 	if (!old || !now) return undefined;
 	const [before, after] = [new Text(old), new Text(now)];
-	return { before, after, hunks: change.hunks ?? [outerHunk(before, after)] };
+	return { before, after, hunks: change.hunks ?? findHunks(before, after) };
 }
 
 export function diffOf(store: VersionStore, change: Change): string {

@@ -1,13 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
-import { readdir, rm, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { MiB } from "../../config/text-file.ts";
 import type { Version } from "../../session/files/changes.ts";
 import { digestOf } from "../../session/files/snapshots.ts";
+import { prune } from "../../session/prune.ts";
 
 export const MAX_STORED_BYTES = 64 * MiB;
-const MAX_TOTAL_BYTES = 512 * MiB;
-const MAX_AGE_MS = 30 * 24 * 60 * 60 * 1000;
+const CAPS = { bytes: 512 * MiB, days: 30 };
 const PRUNE_EVERY_BYTES = 32 * MiB;
 
 /** File contents by digest, shared by all sessions. Equal names hold equal bytes, so writers need no lock. */
@@ -37,8 +36,7 @@ export class VersionStore {
 		this.sincePrune += content.length;
 		if (this.sincePrune < PRUNE_EVERY_BYTES) return;
 		this.sincePrune = 0;
-		// Another session may be pruning too. What this one misses, the next finds.
-		this.prune().catch(() => {});
+		void this.prune();
 	}
 
 	/** Nothing if the content was pruned, was never stored, or is damaged. */
@@ -48,15 +46,7 @@ export class VersionStore {
 		return content && digestOf(content) === digest ? content : undefined;
 	}
 
-	/** Drops the least recently used contents beyond the limits of size and age. */
-	async prune(): Promise<void> {
-		const paths = (await readdir(this.folder)).map((name) => join(this.folder, name));
-		const files = await Promise.all(paths.map(async (path) => ({ path, stats: await stat(path).catch(() => {}) })));
-		let total = 0;
-		for (const { path, stats } of files.sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0))) {
-			total += stats?.size ?? 0;
-			if (stats && (total > MAX_TOTAL_BYTES || Date.now() - stats.mtimeMs > MAX_AGE_MS))
-				await rm(path, { force: true });
-		}
+	prune(): Promise<void> {
+		return prune(this.folder, CAPS);
 	}
 }

@@ -3,6 +3,7 @@ import { realPath } from "../../config/places.ts";
 import { followSpan, type Hunk, newSpans, type Whereabouts } from "../../session/files/hunks.ts";
 import { relocator } from "../../session/files/relocate.ts";
 import { digestOf } from "../../session/files/snapshots.ts";
+import { applySplices, endedLines, lineSplice } from "../../session/files/splice.ts";
 import { type Span, Text } from "../../session/files/text.ts";
 import { writeWhole } from "../../session/files/write-whole.ts";
 import { type Change, openChange } from "./history.ts";
@@ -49,21 +50,23 @@ function revert(store: VersionStore, change: Change, current: Buffer | null, lat
 
 	const now = new Text(current);
 	const locate = throughRecorded(change.after, later, digest) ?? relocator(after, now);
-	const parts = [now.bom === after.bom ? before.bom : now.bom];
 	let line = 0;
-	for (const [index, written] of newSpans(hunks).entries()) {
+	const splices = newSpans(hunks).map((written, index) => {
 		const { span, intact } = locate(written);
-		const { start, end } = hunks[index] as Hunk;
-		const old = before.slice(start, end);
-		const kept = now.slice(line, span.start);
-		// A line without an ending can only be put back as the last, and nothing can be put back after one.
-		const fits = (span.end >= now.count || /(^|\n)$/.test(old)) && (!old || !kept || kept.endsWith("\n"));
-		const same = now.slice(span.start, span.end) === after.slice(written.start, written.end);
-		if (!intact || !same || !fits || span.start < line) throw refuse("its lines have changed since");
-		parts.push(kept, old);
+		const body = (text: Text, lines: Span): string => endedLines(text, lines).replace(/\r?\n$/, "");
+		if (!intact || span.start < line || body(now, span) !== body(after, written))
+			throw refuse("its lines have changed since");
 		line = span.end;
-	}
-	return Buffer.from([...parts, now.slice(line, now.count)].join(""), "latin1");
+		return lineSplice(now, span, endedLines(before, hunks[index] as Hunk));
+	});
+	const { text } = applySplices(now, splices);
+	// The change may also have added or removed the BOM or the final newline.
+	const finalEnding = (side: Text): string => side.ending(side.count - 1);
+	const restoresEnd = finalEnding(now) === finalEnding(after) && !finalEnding(before) !== !finalEnding(after);
+	const isLastLineBack =
+		restoresEnd && before.count > 0 && text.content(text.count - 1) === before.content(before.count - 1);
+	const bytes = isLastLineBack ? text.bytes.replace(/\r?\n$/, "") + finalEnding(before) : text.bytes;
+	return Buffer.from((now.bom === after.bom ? before.bom : now.bom) + bytes, "latin1");
 }
 
 /** Follows lines exactly, if recorded edits account for all that has happened to the file since. */

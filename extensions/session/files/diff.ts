@@ -1,16 +1,19 @@
 import { type EditToolDetails, generateUnifiedPatch } from "@earendil-works/pi-coding-agent";
-import { growth, type Hunk } from "./hunks.ts";
+import { growth, type Hunk, outerHunk } from "./hunks.ts";
 import { fromBytes, type Span, type Text } from "./text.ts";
 
 const CONTEXT = 4;
 /** Diffing takes time in the square of the size, and nobody reads more. */
 const MAX_DIFFED_LINES = 1000;
 const MAX_SHOWN_WIDTH = 2000;
+/** The patch is stored in the session, and a small edit of a huge line would put the line there twice. */
+const MAX_PATCH_LENGTH = 256 * 1024;
 
 /** Pi's diff and patch for a change. Only the lines around the hunks are compared, however long the file is. */
 export function describeChange(path: string, before: Text, after: Text, hunks: readonly Hunk[]): EditToolDetails {
 	const body = windows(hunks, before.count).map(([old, now]) => patchWindow(before, old, after, now));
-	const lines = body.join("").split("\n");
+	const patch = body.join("");
+	const lines = patch.split("\n");
 	const width = String(Math.max(before.count, after.count)).length;
 	const shown: string[] = [];
 	let [oldLine, newLine] = [0, 0];
@@ -29,9 +32,25 @@ export function describeChange(path: string, before: Text, after: Text, hunks: r
 	const extra = shown.length - MAX_DIFFED_LINES * 2;
 	return {
 		diff: (extra > 0 ? [...shown.slice(0, -extra), `... ${extra} more lines`] : shown).join("\n"),
-		patch: `--- ${path}\n+++ ${path}\n${body.join("")}`,
+		patch: patch.length > MAX_PATCH_LENGTH ? "" : `--- ${path}\n+++ ${path}\n${patch}`,
 		firstChangedLine: hunks[0] && hunks[0].start + 1,
 	};
+}
+
+/** The changed lines, for a writer that does not know them. A very large change counts as one block. */
+export function findHunks(before: Text, after: Text): Hunk[] {
+	const outer = outerHunk(before, after);
+	const { start, end, added } = outer;
+	if (Math.max(end - start, added) > MAX_DIFFED_LINES) return [outer];
+	const patch = generateUnifiedPatch("", before.slice(start, end), after.slice(start, start + added), 0);
+	return Array.from(
+		patch.matchAll(/(?<=\n)@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/g),
+		([, line, removed = 1, count = 1]) => {
+			// A hunk that removes nothing gives the line before it.
+			const first = start + Number(line) - Math.min(1, Number(removed));
+			return { start: first, end: first + Number(removed), added: Number(count) };
+		},
+	);
 }
 
 /** Each run of neighbouring hunks with its context, before and after. */

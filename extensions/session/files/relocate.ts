@@ -4,6 +4,7 @@ import { countNewlines, type Span, type Text } from "./text.ts";
 
 /** How many lines beside a span may be used to pin it. */
 const MAX_CONTEXT = 64;
+const WITNESS_LINES = 2;
 
 /**
  * Finds lines of `before` in `after`, which someone else changed. A diff would always give an answer, even between
@@ -12,7 +13,8 @@ const MAX_CONTEXT = 64;
  *
  * The evidence is an anchor on each side: the nearest run of lines that each text has exactly once, or the text's
  * edge. The span is certain if it is all that lies between its anchors. If its own lines occur once in each text,
- * and none has been copied, it is enough that they touch one anchor or lie between the two.
+ * and none has been copied, it is enough that they touch one anchor or lie between the two, and that
+ * with the lines next to them on that side, at least two lines with words in them have stayed.
  */
 export function relocator(before: Text, after: Text): (span: Span) => Whereabouts {
 	const [old, now] = [searchable(before.bytes), searchable(after.bytes)];
@@ -63,7 +65,14 @@ export function relocator(before: Text, after: Text): (span: Span) => Whereabout
 		const place = size > 0 ? onlyPlace(wanted) : undefined;
 		if (place !== undefined) {
 			const between = top !== undefined && bottom !== undefined && top <= place && place + size <= bottom;
-			return at(place, (between || place === top || place + size === bottom) && !wasCopied(wanted));
+			// A lone `return false;` above a lone `}` could be anyone's.
+			const witnesses = [
+				wanted,
+				between || place === top ? lines(start - WITNESS_LINES, start) : "",
+				between || place + size === bottom ? lines(end, end + WITNESS_LINES) : "",
+			].flatMap((text) => text.split("\n").filter((line) => /[\w\x80-\xff]/.test(line) && tallies()[1].has(line)));
+			const isAnchored = between || place === top || place + size === bottom;
+			return at(place, isAnchored && witnesses.length >= 2 && !wasCopied(wanted));
 		}
 		if (top !== undefined && bottom !== undefined && top <= bottom) {
 			return { span: { start: top, end: bottom }, intact: false };

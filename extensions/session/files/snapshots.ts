@@ -26,6 +26,12 @@ interface Step {
 	hunks: Hunk[];
 }
 
+export interface Route {
+	first: Hunk[][];
+	gap: { from: string; to: string };
+	last: Hunk[][];
+}
+
 const MAX_CONTENT_BYTES = 64 * MiB;
 const MAX_STEPS = 256;
 
@@ -101,13 +107,20 @@ export class Snapshots {
 		this.steps.set(path, [...(this.steps.get(path) ?? []).slice(1 - MAX_STEPS), step]);
 	}
 
-	/** Po's unbroken run of edits that led to `to`, as far back as `from`. `origin` is where the run starts. */
-	route(path: string, from: string, to: string): { origin: string; steps: Hunk[][] } {
-		const route = { origin: to, steps: [] as Hunk[][] };
-		for (const step of (this.steps.get(path) ?? []).toReversed()) {
-			if (route.origin === from || step.to !== route.origin) break;
-			route.origin = step.from;
-			route.steps.unshift(step.hunks);
+	/** The way from one content to another: Po's own edits at each end, and between them a `gap` that others made. */
+	route(path: string, from: string, to: string): Route {
+		const steps = this.steps.get(path) ?? [];
+		const route: Route = { first: [], gap: { from, to }, last: [] };
+		const { gap } = route;
+		let end = steps.length;
+		for (let step = steps[end - 1]; gap.to !== from && step?.to === gap.to; step = steps[--end - 1]) {
+			route.last.unshift(step.hunks);
+			gap.to = step.from;
+		}
+		let next = steps.slice(0, end).findLastIndex((step) => step.from === from);
+		for (let step = steps[next]; gap.from !== gap.to && next < end && step?.from === gap.from; step = steps[++next]) {
+			route.first.push(step.hunks);
+			gap.from = step.to;
 		}
 		return route;
 	}

@@ -90,6 +90,10 @@ test("a bad call names its fault and writes nothing", async () => {
 		[{ after: 99, content: "x" }, "The file has 8 lines"],
 		[{ from: 3, to: 2, content: "" }, "1 <= from <= to"],
 		[{ from: 3, to: 3 }, "needs content"],
+		[{ from: 2, end: 3, content: "x" }, 'has "end"'],
+		[{ from: 2.5, content: "x" }, "whole number"],
+		[{ oldText: "b", newText: "2\tall new" }, "number and tab"],
+		[{ from: 2, to: 3, content: "2\tnew\n3\tnew too\nadded" }, "number and tab"],
 		[{ oldText: "a", newText: "" }, "more than once (lines 1 and 8)"],
 		[{ oldText: "zebra", newText: "" }, "not in the file"],
 		[{ from: 2, to: 3, content: "2\tb\n3\tchanged" }, "number and tab"],
@@ -197,4 +201,36 @@ test("after compaction and resume, an unchanged file's tag works, and a changed 
 	const { call } = toolsOf(box, box.rpc(["-c"]));
 	for (const [path, tag] of Object.entries(tags)) await call("edit", { path, tag, edits: MIDDLE });
 	expect([box.read("same"), box.read("changed")]).toEqual(["a\nb\nX\nY\nf\ng\n", `0\n${BASE}`]);
+});
+
+test("after an outside change, an edit stays with the lines that the model saw, or is refused", async () => {
+	const box = await sandbox({
+		py: "import os\ndef target():\n    pass\n",
+		js: "import x;\nfunction isAdmin() {\n  return false;\n}\n",
+		twice: "x\n}\n\ny\n}\n\nz\n}\n",
+	});
+	const { call, tag } = toolsOf(box);
+	const tags = {
+		py: tagOf(await call("grep", { pattern: "def target" })),
+		js: await tag("js"),
+		twice: await tag("twice"),
+	};
+	const edit = (path, one) => call("edit", { path, tag: tags[path], edits: [one] });
+	await edit("twice", { from: 4, content: "Y" });
+	box.write({
+		py: "import os\ndef other():\n    return\ndef target():\n    pass\n",
+		js: "import x;\nfunction shouldWipe(d) {\n  log(d);\n  return false;\n}\n",
+		twice: `${box.read("twice")}more\n`,
+	});
+	await edit("py", { after: 1, content: "@admin" });
+	await edit("twice", { from: 5, content: "};" });
+	expect(box.read("py")).toContain("@admin\ndef target");
+	expect(box.read("twice")).toBe("x\n}\n\nY\n};\n\nz\n}\nmore\n");
+	expect(await edit("js", { from: 3, content: "  return true;" })).toContain("Nothing was written");
+});
+
+test("oldText leaves the endings and trailing spaces of the lines that only frame its change", async () => {
+	const box = await sandbox({ f: "a  \r\nb\nc\nd  \r\n" });
+	await toolsOf(box).call("edit", { path: "f", edits: [{ oldText: "a\nb\nc\nd\n", newText: "a\nb\nC\nd\n" }] });
+	expect(box.read("f")).toBe("a  \r\nb\nC\nd  \r\n");
 });

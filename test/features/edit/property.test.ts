@@ -2,9 +2,10 @@ import { EventEmitter } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { applyEdits } from "../../../extensions/features/edit/apply.ts";
 import { editFile } from "../../../extensions/features/edit/edit.ts";
-import { applyEdits } from "../../../extensions/features/edit/splice.ts";
-import { newSpans } from "../../../extensions/session/files/hunks.ts";
+import { findHunks } from "../../../extensions/session/files/diff.ts";
+import { growth, newSpans } from "../../../extensions/session/files/hunks.ts";
 import { Snapshots } from "../../../extensions/session/files/snapshots.ts";
 import { Text } from "../../../extensions/session/files/text.ts";
 import { sandbox } from "../../support/index.ts";
@@ -105,22 +106,31 @@ test("whatever else happens to a file, an edit gives the right bytes or leaves i
 	expect(Math.min(...Object.values(tally))).toBeGreaterThan(500);
 });
 
-test("oldText changes just its match, and its hunks account for every changed line", async () => {
-	const text = fc.string({ unit: fc.constantFrom("a", "b", "c", "\n"), maxLength: 12, size: "max" });
-	const holds = (head, middle, tail, newText, ending) => {
-		const oldText = `<${middle}`;
-		const withEnding = (lf) => Buffer.from(`top\n${lf}`.replaceAll("\n", ending));
-		const before = new Text(withEnding(head + oldText + tail));
-		const { content, hunks } = applyEdits(before, [{ oldText, newText }]);
-		expect(content.toString()).toBe(withEnding(head + newText + tail).toString());
-		const [after, [old], [now]] = [new Text(content), hunks, newSpans(hunks)];
-		expect(after.slice(0, now.start)).toBe(before.slice(0, old.start));
-		expect(after.slice(now.end, Infinity)).toBe(before.slice(old.end, Infinity));
+test("text and line edits in one call change just their matches, and every line outside the hunks is as it was", async () => {
+	const text = fc.string({ unit: fc.constantFrom("a", "b", "\n"), maxLength: 4, size: "max" });
+	const piece = fc.record({ kept: text, old: text, now: text, framed: fc.boolean() });
+	const holds = (pieces, tail, ending, atTop) => {
+		const edits = pieces.map(({ old, now, framed }, i) => ({
+			oldText: `${i}${old}`,
+			newText: framed ? `${i}${now}` : now,
+		}));
+		const file = (key, top) =>
+			`${top}top\n${pieces.map(({ kept }, i) => kept + edits[i][key]).join("")}${tail}`.replaceAll("\n", ending);
+		const before = new Text(Buffer.from(file("oldText", "")));
+		const lineEdits = atTop ? [{ start: 0, end: 0, content: "new" }] : [];
+		const { content, text: after, hunks } = applyEdits(before, [...edits, ...lineEdits]);
+		expect(content.toString()).toBe(file("newText", atTop ? "new\n" : ""));
+		const outside = (lines, spans) =>
+			Array.from({ length: lines.count }, (_, i) => i)
+				.filter((i) => !spans.some(({ start, end }) => start <= i && i < end))
+				.map((i) => lines.content(i));
+		for (const found of [hunks, findHunks(before, after)]) {
+			expect(outside(after, newSpans(found))).toEqual(outside(before, found));
+			expect(before.count + found.reduce((sum, hunk) => sum + growth(hunk), 0)).toBe(after.count);
+		}
 	};
-	await fc.assert(fc.property(text, text, text, text, fc.constantFrom("\n", "\r\n"), holds), {
-		seed: 6,
-		numRuns: 3000,
-	});
+	const calls = [fc.array(piece, { minLength: 1, maxLength: 3 }), text, fc.constantFrom("\n", "\r\n"), fc.boolean()];
+	await fc.assert(fc.property(...calls, holds), { seed: 6, numRuns: 4000 });
 });
 
 test("stored contents stay within their bound", () => {

@@ -86,3 +86,18 @@ test("in the TUI, /edits shows each diff and undoes after a yes", async () => {
 	terminal.keys("Enter");
 	await expect.poll(() => box.read("f")).toBe("a\nb\nc\nd\nE\n");
 });
+
+test.each([
+	["a\nb\nc", swap("f", "c", "c\nd")],
+	["a\nb\nc", swap("f", "\nc", "")],
+	["a\nb\nc", swap("f", "c", "c\n")],
+	["a\r\nb\r\nc\r\n", swap("f", "c\n", "c")],
+	["z\nw\na\nb\nc\n", ["write", { path: "f", content: "Z\nw\na\nb\nC\n" }]],
+])("%j is exactly as it was after %j is undone before a later edit", async (text, change) => {
+	const box = await sandbox({ f: text });
+	const { together, pi } = toolsOf(box);
+	await together(change);
+	await together(swap("f", "a", "A"));
+	await pi.prompt("/edits undo 1");
+	expect(box.read("f")).toBe(text.replace("a", "A"));
+});

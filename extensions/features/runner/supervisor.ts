@@ -1,0 +1,147 @@
+import { randomInt } from "node:crypto";
+import { EventEmitter } from "node:events";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { endTrees, MARK_VARIABLE } from "../../../native/process-tree.js";
+import { type Launch, spawnPiped } from "../../../native/shell.ts";
+import { spawnOnTerminal } from "../../../native/terminal.ts";
+import { startWatchdog } from "../../../native/watchdog.ts";
+import { unknownName } from "../../config/names.ts";
+import { packFile } from "../../config/pack.ts";
+import { MiB } from "../../config/text-file.ts";
+import type { BackgroundWork } from "../../session/background.ts";
+import { prune } from "../../session/prune.ts";
+import { type Control, serveControl } from "./control.ts";
+import { HEAD_BYTES, RunLog } from "./log.ts";
+import { isLive, readRecord, saveRecord, toRecord } from "./records.ts";
+import { GRACE_MS, Run } from "./run.ts";
+
+export interface StartOptions extends Omit<Launch, "onData"> {
+	command: string;
+	timeoutSeconds: number | undefined;
+	interactive: boolean;
+}
+
+const MAX_LIVE_RUNS = 256;
+const MAX_ENDED_RUNS = 100;
+const LOG_CAPS = { bytes: 1024 * MiB, days: 7 };
+const PRUNE_EVERY_BYTES = 64 * MiB;
+const LEFTOVER_POLL_MS = 1000;
+
+/** The runs of one session. It knows nothing of Pi, so that it can outlive a reload. */
+export class Supervisor extends EventEmitter<{ change: [] }> implements BackgroundWork {
+	private readonly runs = new Map<string, Run>();
+	private readonly published = new WeakSet<Run>();
+	private readonly folder: string;
+	private readonly watchdog = startWatchdog(packFile("native/reaper.js"));
+	private control: Control | undefined;
+	private poll: NodeJS.Timeout | undefined;
+	private sincePrune = Infinity;
+	private starting = 0;
+
+	constructor(folder: string) {
+		super();
+		this.folder = folder;
+	}
+
+	/** The runs that are going, and the latest of those that ended in the background. */
+	list(): Run[] {
+		return [...this.runs.values()];
+	}
+
+	find(id: string): Run {
+		const run = this.runs.get(id.trim().toLowerCase());
+		if (!run) throw new Error(this.runs.size > 0 ? unknownName("run", id, this.runs.keys()) : "There are no runs.");
+		return run;
+	}
+
+	async start({ command, timeoutSeconds, interactive, ...launch }: StartOptions): Promise<Run> {
+		if (this.live().length + this.starting >= MAX_LIVE_RUNS) {
+			throw new Error(`${MAX_LIVE_RUNS} runs are going, which is the limit. Stop some first.`);
+		}
+		const id = this.newId();
+		const log = new RunLog(join(this.folder, `${id}.log`));
+		const mark = `<${process.pid}:${id}>`;
+		// A Pi inside a run adds its marks to those that it inherits, so both can find the process.
+		const env = { ...launch.env, [MARK_VARIABLE]: (launch.env[MARK_VARIABLE] ?? "") + mark };
+		let run: Run | undefined;
+		const onData = (chunk: Buffer): void => {
+			log.append(chunk);
+			run?.emit("output", chunk);
+		};
+		this.starting++;
+		try {
+			const child = await (interactive ? spawnOnTerminal : spawnPiped)({ ...launch, env, onData });
+			run = new Run({ id, mark, command, cwd: launch.cwd, timeoutSeconds, log }, child);
+		} catch (error) {
+			log.close();
+			throw error;
+		} finally {
+			this.starting--;
+		}
+		this.runs.set(id, run);
+		this.changed(run.on("change", this.changed.bind(this, run)));
+		return run;
+	}
+
+	async end(): Promise<void> {
+		this.removeAllListeners();
+		const live = this.live();
+		for (const run of live) if (!run.exit) run.stopReason ??= "stopped";
+		// One search serves all runs. It covers the shells' groups and every process with one of the marks.
+		const trees = live.map(({ tree }) => tree);
+		await endTrees(trees, GRACE_MS);
+		await Promise.all(live.map((run) => run.until(() => false, GRACE_MS)));
+		for (const run of live) run.refresh({ force: true });
+		clearInterval(this.poll);
+		this.control?.close();
+		this.watchdog.dismiss();
+	}
+
+	private live(): Run[] {
+		return this.list().filter(({ isAlive }) => isAlive);
+	}
+
+	private changed(run: Run): void {
+		const live = this.live();
+		this.watchdog.guard(live.map(({ tree }) => tree));
+		// A run that ended inside its call has nothing more to tell.
+		if (run.background || run.leftovers.length > 0 || this.published.has(run)) this.publish(run);
+		else if (run.exit) this.runs.delete(run.id);
+		const ended = this.list().filter(({ isAlive, reported }) => !isAlive && reported);
+		for (const { id } of ended.slice(0, -MAX_ENDED_RUNS)) this.runs.delete(id);
+
+		if (live.some(({ exit }) => exit)) {
+			this.poll ??= setInterval(() => {
+				for (const other of this.live()) other.refresh();
+			}, LEFTOVER_POLL_MS).unref();
+		} else {
+			clearInterval(this.poll);
+			this.poll = undefined;
+		}
+		if (!run.isAlive) this.pruneAfter(run);
+		this.emit("change");
+	}
+
+	private publish(run: Run): void {
+		this.published.add(run);
+		this.control ??= serveControl((id) => this.find(id));
+		saveRecord(this.folder, { ...toRecord(run), owner: { pid: process.pid, socket: this.control.path } });
+	}
+
+	private pruneAfter({ log }: Run): void {
+		this.sincePrune += Math.min(log.size, HEAD_BYTES);
+		if (this.sincePrune < PRUNE_EVERY_BYTES) return;
+		this.sincePrune = 0;
+		void prune(this.folder, LOG_CAPS, (name) => {
+			const record = readRecord(this.folder, name.replace(/\..*/, ""));
+			return record !== undefined && isLive(record);
+		});
+	}
+
+	/** Starts with a letter, so that no model takes it for a number or a process ID. */
+	private newId(): string {
+		const id = `${String.fromCharCode(97 + randomInt(26))}${randomInt(100_000, 1_000_000)}`;
+		return this.runs.has(id) || existsSync(join(this.folder, `${id}.log`)) ? this.newId() : id;
+	}
+}

@@ -1,0 +1,53 @@
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Run } from "./run.ts";
+import type { Supervisor } from "./supervisor.ts";
+
+/** Runs that end within this time of each other share one wake-up. It is also how often a busy Pi is asked again. */
+const GATHER_MS = 100;
+
+/**
+ * Tells the model of each background run's end, once, and keeps the footer's count. A notice is not queued ahead,
+ * because a tool call of the running turn may yet tell the same.
+ */
+export function reportRuns(pi: ExtensionAPI, ctx: ExtensionContext, supervisor: Supervisor): void {
+	let timer: NodeJS.Timeout | undefined;
+	let footer: string | undefined;
+	let attached = true;
+	const untold = (): Run[] =>
+		supervisor.list().filter((run) => run.background && run.exit && !run.reported && !run.watchers);
+
+	const tell = async (mayWake: boolean): Promise<void> => {
+		if (untold().length === 0) return;
+		const { ending } = await import("./runs.ts");
+		const runs = attached ? untold() : [];
+		for (const run of runs) run.reported = true;
+		const content = (await Promise.all(runs.map(ending))).join("\n\n");
+		// A user who stopped a run, or the agent, has not asked for more work.
+		const triggerTurn = mayWake && runs.some(({ stopReason }) => stopReason !== "stopped by the user");
+		if (attached && content) pi.sendMessage({ customType: "po-run", content, display: true }, { triggerTurn });
+	};
+	const onChange = (): void => {
+		const count = supervisor.list().filter((run) => run.isAlive && (run.background || run.exit)).length;
+		const text = count > 0 ? `${count} running (/runs)` : undefined;
+		if (text !== footer)
+			ctx.ui.setStatus("po-runs", text && ctx.mode === "tui" ? ctx.ui.theme.fg("accent", text) : text);
+		footer = text;
+		// Headless, an idle Pi is about to exit or to send its next prompt.
+		if (timer || untold().length === 0 || !ctx.hasUI) return;
+		timer = setTimeout(() => {
+			timer = undefined;
+			if (ctx.isIdle()) void tell(true);
+			else onChange();
+		}, GATHER_MS).unref();
+	};
+
+	supervisor.on("change", onChange);
+	onChange();
+	pi.on("turn_end", ({ outcome }) => tell(outcome === "completed"));
+	pi.on("agent_settled", ({ aborted }) => (aborted ? tell(false) : undefined));
+	pi.on("session_shutdown", () => {
+		attached = false;
+		clearTimeout(timer);
+		supervisor.off("change", onChange);
+	});
+}
