@@ -17,7 +17,7 @@ export default async function* (sandbox) {
 		box.env.TMPDIR = join(box.root, "tmp");
 		mkdirSync(box.env.TMPDIR);
 	}
-	const [stock, po] = [boxes.stock.open(), boxes.po.open()];
+	let [stock, po] = [boxes.stock.open(), boxes.po.open()];
 	const both = (rounds, command) =>
 		interleaved(rounds, { stock: () => stock.call("bash", { command }), po: () => po.call("bash", { command }) });
 	const compared = (name, unit, samples, pick, share) => {
@@ -32,6 +32,9 @@ export default async function* (sandbox) {
 		["100 MB", 1e8],
 		["1 GB", 1e9],
 	]) {
+		// Fresh processes, because peak memory never goes down.
+		await Promise.all([stock.pi.close(), po.pi.close()]);
+		[stock, po] = [boxes.stock.open(), boxes.po.open()];
 		const samples = await both(3, flood(bytes));
 		yield compared(`\`bash\`, ${size} of output`, "ms", samples, ({ ms }) => ms, bytes === 1e9 ? 0.5 : undefined);
 		yield compared(`Peak memory after ${size} of output`, "MiB", samples, ({ mib }) => mib);
