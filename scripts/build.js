@@ -1,5 +1,5 @@
 // Bundles extensions/main.ts for a fast start. See extensions/po.ts, which loads the result.
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -9,17 +9,23 @@ const esbuild = await import("esbuild").catch(() => process.exit(0));
 // As deep as extensions/config/pack.ts, which finds the pack's files from its own URL.
 const bundle = fileURLToPath(new URL("../dist/extensions/main.cjs", import.meta.url));
 
+const yaml = new URL(import.meta.resolve("yaml"));
+const yamlLicense = readFileSync(new URL("../LICENSE", yaml), "utf8");
+
 const { outputFiles } = await esbuild.build({
 	entryPoints: [fileURLToPath(new URL("../extensions/main.ts", import.meta.url))],
 	bundle: true,
 	packages: "external",
+	// Every start needs yaml, and loading its 70 files one by one takes longer than all of Po's.
+	alias: { yaml: fileURLToPath(yaml) },
 	platform: "node",
 	target: "node22",
 	// CommonJS keeps the libraries of a lazily imported module lazy too.
 	format: "cjs",
 	define: { "import.meta.url": "bundleUrl" },
 	banner: {
-		js: `const bundleUrl = require("node:url").pathToFileURL(__filename).href;
+		js: `/* Includes the package yaml.\n${yamlLicense}*/
+const bundleUrl = require("node:url").pathToFileURL(__filename).href;
 module.exports = (require) => {
 "use strict";
 const module = {};`,

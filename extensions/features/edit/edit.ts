@@ -61,7 +61,7 @@ export function editFile(
 	const change = describeChange(input.path, text, after, hunks);
 	writeWhole(path, written);
 
-	snapshots.keep(digest, content);
+	snapshots.keep(path, digest, content);
 	snapshots.recordStep(path, { from: digest, to: afterDigest, hunks });
 	const shown = known.find((other) => other.digest === digest)?.shown ?? [];
 	// The model knows a new line if it wrote all of it, or knew the line that it changed.

@@ -33,6 +33,9 @@ export interface Route {
 }
 
 const MAX_CONTENT_BYTES = 64 * MiB;
+const MAX_CONTENTS = 500;
+/** Of one file. Po's own edits are followed without content, so older versions serve only after an outside change. */
+const MAX_VERSIONS = 8;
 const MAX_STEPS = 256;
 
 export function digestOf(content: Buffer): string {
@@ -47,8 +50,7 @@ export function snapshotDetails(...seen: Snapshot[]): SnapshotDetails {
 export class Snapshots {
 	private byPath: Map<string, Snapshot[]> | undefined;
 	/** Least recently used first. A snapshot whose content has left still serves while its file is unchanged. */
-	private readonly contents = new Map<string, Buffer>();
-	private contentBytes = 0;
+	private readonly contents = new Map<string, { path: string; content: Buffer }>();
 	private readonly steps = new Map<string, Step[]>();
 	private readonly scripted = new Set<string>();
 
@@ -73,7 +75,7 @@ export class Snapshots {
 
 	/** Notes that `shown` of this content reaches the model. No two contents of a file ever share a tag. */
 	show(ctx: ExtensionContext, path: string, content: Buffer, shown: Span[], digest = digestOf(content)): Snapshot {
-		this.keep(digest, content);
+		this.keep(path, digest, content);
 		const known = this.of(ctx, path);
 		let tag = known.find((snapshot) => snapshot.digest === digest)?.tag;
 		for (let tries = 0; !tag; tries++) {
@@ -86,21 +88,25 @@ export class Snapshots {
 	}
 
 	content(digest: string): Buffer | undefined {
-		return this.contents.get(digest);
+		return this.contents.get(digest)?.content;
 	}
 
 	recentContents(count: number): Buffer[] {
-		return [...this.contents.values()].slice(-count);
+		return [...this.contents.values()].slice(-count).map(({ content }) => content);
 	}
 
-	keep(digest: string, content: Buffer): void {
-		if (!this.contents.delete(digest)) this.contentBytes += content.length;
-		this.contents.set(digest, content);
-		for (const [oldest, { length }] of this.contents) {
-			if (this.contentBytes <= MAX_CONTENT_BYTES || oldest === digest) break;
-			this.contents.delete(oldest);
-			this.contentBytes -= length;
+	keep(path: string, digest: string, content: Buffer): void {
+		this.contents.delete(digest);
+		this.contents.set(digest, { path, content });
+		let [bytes, versions] = [0, 0];
+		for (const [key, kept] of [...this.contents].reverse()) {
+			bytes += kept.content.length;
+			if (kept.path === path) versions++;
+			const isSurplus = bytes > MAX_CONTENT_BYTES || (kept.path === path && versions > MAX_VERSIONS);
+			if (isSurplus && key !== digest) this.contents.delete(key);
 		}
+		const [oldest] = this.contents.keys();
+		if (oldest && this.contents.size > MAX_CONTENTS) this.contents.delete(oldest);
 	}
 
 	recordStep(path: string, step: Step): void {

@@ -136,6 +136,6 @@ test("text and line edits in one call change just their matches, and every line 
 test("stored contents stay within their bound", () => {
 	const snapshots = new Snapshots({ on() {} });
 	const megabyte = Buffer.alloc(2 ** 20);
-	for (let index = 0; index < 200; index++) snapshots.keep(String(index), megabyte);
+	for (let index = 0; index < 200; index++) snapshots.keep(`file ${index}`, String(index), megabyte);
 	expect(snapshots.recentContents(200)).toHaveLength(64);
 });
