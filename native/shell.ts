@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import type { Socket } from "node:net";
 import { constants } from "node:os";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
@@ -42,6 +43,8 @@ export async function spawnPiped({ file, args, cwd, env, onData }: Launch): Prom
 	const exited = once(child, "exit").then(async ([code, signal]) => {
 		// A timer can fire before input that is already waiting, so one more turn of the loop follows it.
 		await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false }).then(() => nextTurn())]);
+		// A daemon that holds the pipes must not keep Pi from exiting.
+		for (const pipe of [child.stdout, child.stderr]) (pipe as Socket).unref();
 		return code ?? 128 + constants.signals[signal as NodeJS.Signals];
 	});
 	return { pid, exited, closed };

@@ -3,6 +3,7 @@ import type { Child, Launch } from "./shell.ts";
 export interface Screen {
 	lines: string[];
 	cursor: { row: number; column: number };
+	scrolled: boolean;
 }
 
 export interface Terminal extends Child {
@@ -25,7 +26,7 @@ export async function spawnOnTerminal({ file, args, cwd, env, onData }: Launch):
 	const [pty, xterm] = await Promise.all([import("@lydell/node-pty"), import("@xterm/headless")]).catch(noBackend);
 	const emulator = new xterm.default.Terminal({
 		...TERMINAL_SIZE,
-		scrollback: 0,
+		scrollback: 1,
 		allowProposedApi: true,
 		logLevel: "off",
 	});
@@ -71,7 +72,7 @@ export async function spawnOnTerminal({ file, args, cwd, env, onData }: Launch):
 			const { active } = emulator.buffer;
 			const line = (row: number): string => active.getLine(active.baseY + row)?.translateToString(true) ?? "";
 			const lines = Array.from({ length: emulator.rows }, (_, row) => line(row));
-			return { lines, cursor: { row: active.cursorY, column: active.cursorX } };
+			return { lines, cursor: { row: active.cursorY, column: active.cursorX }, scrolled: active.baseY > 0 };
 		},
 	};
 }

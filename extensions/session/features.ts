@@ -4,6 +4,7 @@ import { Check } from "typebox/value";
 import { unknownName } from "../config/names.ts";
 import type { FeatureUse } from "../selection/features.ts";
 import type { Reasoned } from "../selection/selection.ts";
+import { backgroundWork } from "./background.ts";
 import type { Session } from "./session.ts";
 import type { AnyTool, ToolOffer } from "./tools.ts";
 
@@ -34,9 +35,12 @@ export class Features {
 
 	/** The part of a switch that can fail. It changes nothing that the user or the model sees. */
 	async load(session: Session, ctx: ExtensionContext, uses: Reasoned<FeatureUse>[]): Promise<void> {
-		for (const { name, config, reason } of uses) {
+		// A feature that is off still looks after the work that it started before a reload.
+		for (const name of [...uses.map((use) => use.name), ...backgroundWork(ctx).keys()]) {
 			const module = this.loaded.has(name) ? undefined : await this.modules[name]?.();
 			if (module) this.loaded.set(name, module.default(session, ctx));
+		}
+		for (const { name, config, reason } of uses) {
 			const options = this.loaded.get(name)?.options ?? {};
 			for (const [key, value] of Object.entries(config)) {
 				const schema = Object.hasOwn(options, key) ? options[key] : undefined;

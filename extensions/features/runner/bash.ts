@@ -11,7 +11,7 @@ import { isFolder } from "../../catalog/disk.ts";
 import { MiB } from "../../config/text-file.ts";
 import type { Session } from "../../session/session.ts";
 import { shellOptions } from "../../session/shell.ts";
-import { screenText, settle } from "./interact.ts";
+import { screenResult, settle } from "./interact.ts";
 import { filteredOutput, leftoverNote, paragraphs, RESULT_LIMITS, tailOf } from "./output.ts";
 import type { Run } from "./run.ts";
 import type { BashInput } from "./schemas.ts";
@@ -50,7 +50,7 @@ export async function runBash(
 	const { exit } = run;
 	run.reported = exit !== undefined;
 	if (!exit) run.toBackground();
-	const raw = (): string => (run.terminal ? screenText(run) : tailOf(run.log, 0, RESULT_LIMITS));
+	const raw = (): string => (run.terminal ? screenResult(run) : tailOf(run.log, 0, RESULT_LIMITS));
 	const output = (exit && !run.terminal && !call.scripted && (await filteredOutput(run, RESULT_LIMITS))) || raw();
 	run.cursor.seen = run.log.size;
 	const status = exit ? failureOf(run) : stillRunning(run, ctx);

@@ -71,7 +71,12 @@ async function answer(find: (id: string) => Run, line: string, socket: Socket): 
 		socket.on("close", () => left.abort()).write("ok\n");
 		socket.write(run.log.recent());
 		run.on("output", forward);
-		await run.until(() => false, Infinity, left.signal);
+		await run.until(
+			() => false,
+			Infinity,
+			left.signal,
+			() => !run.isAlive,
+		);
 		run.off("output", forward);
 		socket.end();
 	}

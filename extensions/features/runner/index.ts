@@ -1,15 +1,17 @@
 import { createBashToolDefinition, type ExtensionContext, type ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { Text } from "@earendil-works/pi-tui";
 import { Type } from "typebox";
 import { readPrompt } from "../../config/pack.ts";
 import { findPlaces } from "../../config/places.ts";
 import { backgroundWork } from "../../session/background.ts";
 import { reportingErrors } from "../../session/commands/command.ts";
 import type { Feature } from "../../session/features.ts";
+import { inert } from "../../session/output.ts";
 import type { Session } from "../../session/session.ts";
 import type { AnyTool } from "../../session/tools.ts";
 import { bashSchema, runsSchema } from "./schemas.ts";
 import type { Supervisor } from "./supervisor.ts";
-import { reportRuns } from "./wake.ts";
+import { NOTICE_TYPE, reportRuns } from "./wake.ts";
 
 const DEFAULT_BACKGROUND_AFTER_SECONDS = 60;
 
@@ -70,6 +72,12 @@ export default function runner(session: Session, startCtx: ExtensionContext): Fe
 		},
 	};
 
+	// Pi would read a command and its output as Markdown.
+	pi.registerMessageRenderer(NOTICE_TYPE, ({ content }, _options, theme) => {
+		return new Text(inert(String(content).replaceAll("\t", "   ")), 1, 1, (text) =>
+			theme.bg("customMessageBg", text),
+		);
+	});
 	pi.registerCommand("runs", {
 		description: "Show background runs: logs ID, stop ID, background",
 		handler: reportingErrors(async (argument, ctx) =>

@@ -1,4 +1,5 @@
 import { encodeKey } from "./keys.ts";
+import { paragraphs } from "./output.ts";
 import type { Run } from "./run.ts";
 
 const QUIET_MS = 200;
@@ -38,4 +39,12 @@ export async function settle(run: Run, from: number, signal?: AbortSignal): Prom
 
 export function screenText({ terminal }: Run): string {
 	return terminal?.screen().lines.join("\n").trimEnd() || "(blank screen)";
+}
+
+/** The screen for the model, and where to find what has scrolled off it. */
+export function screenResult(run: Run): string {
+	return paragraphs(
+		screenText(run),
+		run.terminal?.screen().scrolled && `[The screen has scrolled. ${run.log.whereabouts()}]`,
+	);
 }

@@ -2,10 +2,12 @@ import { closeSync, ftruncateSync, mkdirSync, openSync, readSync, writeSync } fr
 import { dirname } from "node:path";
 import { errorMessage } from "../../config/diagnostic.ts";
 import { MiB } from "../../config/text-file.ts";
+import { countNewlines } from "../../session/files/text.ts";
 
 export const HEAD_BYTES = 32 * MiB;
 export const TAIL_BYTES = 256 * 1024;
 const TAIL_FLUSH_MS = 500;
+const BLOCK_BYTES = 256 * 1024;
 
 /**
  * A run's raw output. The file holds all of it up to `HEAD_BYTES`, and after that a marker and the newest
@@ -55,6 +57,23 @@ export class RunLog {
 		const head = this.readSaved(from, Math.min(this.saved, remembered));
 		const dropped = remembered - from - head.length;
 		return Buffer.concat([head, Buffer.from(dropped > 0 ? marker(dropped) : ""), this.recent()]);
+	}
+
+	/** What `read` gives, in blocks of whole lines, each with the position at which it ends. */
+	*blocks(from = 0): Generator<{ bytes: Buffer; end: number }> {
+		let start = from;
+		for (let length = BLOCK_BYTES; start + length <= this.saved; ) {
+			const bytes = this.readSaved(start, start + length);
+			const whole = bytes.lastIndexOf(10) + 1;
+			start += whole;
+			length = whole > 0 ? BLOCK_BYTES : length * 2;
+			if (whole > 0) yield { bytes: bytes.subarray(0, whole), end: start };
+		}
+		if (start < this.size) yield { bytes: this.read(start), end: this.size };
+	}
+
+	countLines(): number {
+		return this.blocks().reduce((count, { bytes }) => count + countLines(bytes), 0);
 	}
 
 	flushTail(): void {
@@ -119,6 +138,10 @@ export class RunLog {
 			this.failure ??= errorMessage(error);
 		}
 	}
+}
+
+export function countLines(bytes: Buffer): number {
+	return countNewlines(bytes.toString("latin1")) + (bytes.at(-1) === 10 ? 0 : 1);
 }
 
 function marker(bytes: number): string {

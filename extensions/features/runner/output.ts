@@ -1,7 +1,7 @@
 import { DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES, formatSize, truncateTail } from "@earendil-works/pi-coding-agent";
 import { MiB } from "../../config/text-file.ts";
-import { countNewlines } from "../../session/files/text.ts";
 import { HEAD_BYTES, type RunLog, TAIL_BYTES } from "./log.ts";
+import { FAILURE_LINE } from "./plain.ts";
 import { toRecord } from "./records.ts";
 import type { Run } from "./run.ts";
 import { leftoversOf } from "./status.ts";
@@ -17,7 +17,6 @@ export const RESULT_LIMITS: Limits = { maxLines: DEFAULT_MAX_LINES, maxBytes: DE
 const MIN_FILTERED_BYTES = 500;
 const MAX_FILTERED_BYTES = 8 * MiB;
 
-const FAILURE_LINE = /\b(?:FAIL(?:ED)?|ERROR|panicked)\b|^\s*(?:[×✕✖●]|not ok|E |error\b)|: error |\berror TS\d/;
 const MAX_RESCUED_BYTES = 10_000;
 
 export function paragraphs(...parts: (string | false | undefined)[]): string {
@@ -31,16 +30,11 @@ export function tailOf(log: RunLog, from: number, limits: Limits, tidy = (text: 
 	if (!tail.truncated && log.size - from <= TAIL_BYTES) {
 		return paragraphs(text, log.failure && `[${log.whereabouts()}]`);
 	}
-	const total = log.size <= HEAD_BYTES && !log.failure && !tail.lastLinePartial ? countLines(log) : undefined;
+	const total = log.size <= HEAD_BYTES && !log.failure && !tail.lastLinePartial ? log.countLines() : undefined;
 	const part = total
 		? `lines ${total - tail.outputLines + 1}-${total} of ${total}`
 		: `the last ${formatSize(tail.outputBytes)} of ${formatSize(log.size)}`;
 	return paragraphs(tail.content, `[Showing ${part}. ${log.whereabouts()}]`);
-}
-
-function countLines(log: RunLog): number {
-	const bytes = log.read().toString("latin1");
-	return countNewlines(bytes) + (bytes.endsWith("\n") ? 0 : 1);
 }
 
 /** An ended run's output without its program's known noise, if that makes it shorter. */
@@ -66,6 +60,8 @@ export async function filteredOutput({ spec, log, exit }: Run, limits: Limits): 
 }
 
 export function leftoverNote(run: Run): string | undefined {
-	if (run.leftovers.length === 0) return undefined;
+	const isHeld = run.exit && !run.isClosed && !run.stopReason;
+	if (run.leftovers.length === 0)
+		return isHeld ? "[A detached process still holds the output. It will outlive the session.]" : undefined;
 	return `[Left running, until the session ends or you stop run ${run.id}: ${leftoversOf(toRecord(run))}]`;
 }

@@ -4,7 +4,7 @@ import { endTrees, membersOf, reaches, type Tree } from "../../../native/process
 import { listProcesses } from "../../../native/processes.js";
 import type { Child } from "../../../native/shell.ts";
 import type { Terminal } from "../../../native/terminal.ts";
-import type { RunLog } from "./log.ts";
+import { type RunLog, TAIL_BYTES } from "./log.ts";
 
 export interface RunSpec {
 	id: string;
@@ -41,6 +41,8 @@ export class Run extends EventEmitter<{ change: []; output: [Buffer] }> {
 	watchers = 0;
 	/** How far the model has read the log, and how far `wait` has searched it. */
 	readonly cursor = { seen: 0, searched: 0 };
+	/** Whether every process has let go of the output. */
+	isClosed = false;
 	private stopping: Promise<void> | undefined;
 
 	constructor(spec: RunSpec, child: Child | Terminal) {
@@ -51,9 +53,8 @@ export class Run extends EventEmitter<{ change: []; output: [Buffer] }> {
 		this.tree = { mark: spec.mark, pid: child.pid, started: uptime(), shell: "running" };
 		const { timeoutSeconds, log } = spec;
 		const timer = timeoutSeconds && setTimeout(() => void this.stop("timed out"), timeoutSeconds * 1000);
-		let isClosed = false;
 		void child.closed.then(() => {
-			isClosed = true;
+			this.isClosed = true;
 			log.close();
 		});
 		void child.exited.then(async (code) => {
@@ -63,7 +64,7 @@ export class Run extends EventEmitter<{ change: []; output: [Buffer] }> {
 			log.flushTail();
 			this.checkGroup();
 			// Off Linux a search means starting `ps`, which is worth it only with a sign of life.
-			if (process.platform === "linux" || !isClosed || this.tree.shell === "exited") this.findLeftovers();
+			if (process.platform === "linux" || !this.isClosed || this.tree.shell === "exited") this.findLeftovers();
 			this.exit = { code, at: Date.now() };
 			this.emit("change");
 		});
@@ -108,7 +109,12 @@ export class Run extends EventEmitter<{ change: []; output: [Buffer] }> {
 	}
 
 	/** Waits until `isMet`, which is asked on each change and as output comes, or the end, the time or an abort. */
-	until(isMet: () => boolean, ms: number, signal?: AbortSignal): Promise<void> {
+	until(
+		isMet: () => boolean,
+		ms: number,
+		signal?: AbortSignal,
+		isOver = (): boolean => this.exit !== undefined,
+	): Promise<void> {
 		return new Promise((resolve, reject) => {
 			let soon: NodeJS.Timeout | undefined;
 			const finish = (settle: () => void): void => {
@@ -118,13 +124,18 @@ export class Run extends EventEmitter<{ change: []; output: [Buffer] }> {
 				settle();
 			};
 			const check = (): void => {
+				unchecked = 0;
 				try {
-					if (isMet() || this.exit || signal?.aborted) finish(resolve);
+					if (isMet() || isOver() || signal?.aborted) finish(resolve);
 				} catch (error) {
 					finish(() => reject(error));
 				}
 			};
-			const checkSoon = (): void => {
+			let unchecked = 0;
+			const checkSoon = ({ length }: Buffer): void => {
+				unchecked += length;
+				// Past the log's cap, a flood would push output out of memory before it is looked at.
+				if (unchecked > TAIL_BYTES / 2) check();
 				soon ??= setTimeout(() => {
 					soon = undefined;
 					check();

@@ -2,6 +2,10 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import type { Run } from "./run.ts";
 import type { Supervisor } from "./supervisor.ts";
 
+export const NOTICE_TYPE = "po-run";
+
+type Notice = { customType: string; content: string; display: true };
+
 /** Runs that end within this time of each other share one wake-up. It is also how often a busy Pi is asked again. */
 const GATHER_MS = 100;
 
@@ -16,15 +20,20 @@ export function reportRuns(pi: ExtensionAPI, ctx: ExtensionContext, supervisor: 
 	const untold = (): Run[] =>
 		supervisor.list().filter((run) => run.background && run.exit && !run.reported && !run.watchers);
 
-	const tell = async (mayWake: boolean): Promise<void> => {
-		if (untold().length === 0) return;
+	/** Takes the news of the untold runs, which must then reach the session. */
+	const takeNotice = async (): Promise<{ message: Notice; wakes: boolean } | undefined> => {
+		if (untold().length === 0) return undefined;
 		const { ending } = await import("./runs.ts");
 		const runs = attached ? untold() : [];
 		for (const run of runs) run.reported = true;
 		const content = (await Promise.all(runs.map(ending))).join("\n\n");
-		// A user who stopped a run, or the agent, has not asked for more work.
-		const triggerTurn = mayWake && runs.some(({ stopReason }) => stopReason !== "stopped by the user");
-		if (attached && content) pi.sendMessage({ customType: "po-run", content, display: true }, { triggerTurn });
+		// A user who stopped a run has not asked for more work.
+		const wakes = runs.some(({ stopReason }) => stopReason !== "stopped by the user");
+		return attached && content ? { message: { customType: NOTICE_TYPE, content, display: true }, wakes } : undefined;
+	};
+	const tell = async (mayWake: boolean): Promise<void> => {
+		const notice = await takeNotice();
+		if (notice) pi.sendMessage(notice.message, { triggerTurn: mayWake && notice.wakes });
 	};
 	const onChange = (): void => {
 		const count = supervisor.list().filter((run) => run.isAlive && (run.background || run.exit)).length;
@@ -43,7 +52,15 @@ export function reportRuns(pi: ExtensionAPI, ctx: ExtensionContext, supervisor: 
 
 	supervisor.on("change", onChange);
 	onChange();
-	pi.on("turn_end", ({ outcome }) => tell(outcome === "completed"));
+	// As an entry, since Esc empties the queue that a message would wait in.
+	pi.on("turn_end", async (event) => {
+		const notice = await takeNotice();
+		if (!notice) return undefined;
+		return {
+			entries: [...event.entries, { type: "custom_message", ...notice.message }],
+			continue: event.continue || (notice.wakes && event.outcome === "completed"),
+		};
+	});
 	pi.on("agent_settled", ({ aborted }) => (aborted ? tell(false) : undefined));
 	pi.on("session_shutdown", () => {
 		attached = false;

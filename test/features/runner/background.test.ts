@@ -5,6 +5,10 @@ import { idOf, runnerBox } from "./support.ts";
 
 const GATE = "until [ -e open ]; do sleep 0.05; done";
 const ASK = 'read -p "Name? " name; echo "Hello, $name"; sleep 300';
+const RELOAD = {
+	"~/.pi/agent/extensions/again.js":
+		'export default (pi) => pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });',
+};
 const wakeUps = ({ model }) => JSON.stringify(model.last.body).match(/Background run \w+/g) ?? [];
 
 test("a slow command moves to the background without restarting, costs no request, and wakes the agent once", async () => {
@@ -86,8 +90,7 @@ test("without the terminal backend, only interactive fails, and says what to do"
 });
 
 test("a run outlives a reload and a mode switch, and still wakes the agent", async () => {
-	const reload = 'export default (pi) => pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });';
-	const box = await runnerBox(60, { "~/.pi/agent/extensions/again.js": reload });
+	const box = await runnerBox(60, RELOAD);
 	const { bash, runs, pi } = box.open();
 	const id = idOf(await bash(`${GATE}; echo finished`, { background: true }));
 	for (const command of ["/again", "/mode bare", "hi"]) await pi.prompt(command);
@@ -149,4 +152,80 @@ test("in the TUI, output streams, a key backgrounds the run, and /runs shows it 
 	terminal.keys("s");
 	await terminal.shows(/stopped by the user.*1 running/s);
 	expect(box.pids().filter(isAlive)).toEqual([]);
+});
+
+test("Esc, which empties Pi's queue, does not lose the news of a run", async () => {
+	const box = await runnerBox();
+	box.model.script.push(
+		calls(
+			["bash", { command: "sleep 0.2; echo '$(broke) $x'; exit 1", background: true }],
+			["bash", { command: GATE }],
+		),
+		calls(["bash", { command: "echo slow; sleep 300" }]),
+	);
+	const terminal = openTerminal(box, ["go"], { rows: 50 });
+	await terminal.shows("ctrl+b to run");
+	terminal.submit("also this");
+	await terminal.shows("also this");
+	box.write({ open: "" });
+	await terminal.shows(/Background run \w+ exited with code 1.*\n \$\(broke\) \$x.*sleep 300/s);
+	expect(wakeUps(box)).toHaveLength(1);
+});
+
+test("wait finds each of two lines that came together, a line from a leftover, and text that was drawn over", async () => {
+	const box = await runnerBox();
+	const { bash, runs } = box.open();
+	const script = `printf 'error: bad disk\\r10%%\\r20%%\\ndb ready\\nweb ready\\n'; (${GATE}; echo listening; sleep 300) &`;
+	const id = idOf(await bash(script));
+	for (const pattern of ["db ready", "web ready"])
+		expect(await runs("wait", id, { pattern })).toContain(`Matched: ${pattern}`);
+	setTimeout(() => box.write({ open: "" }), 300);
+	expect(await runs("wait", id, { pattern: "listening" })).toContain("Matched: listening");
+	expect(await runs("logs", id, { pattern: "error" })).toMatch(/^1: error: bad disk 20%\n/);
+});
+
+test("queries and waits cover a log of many blocks, and a flood past its cap", async () => {
+	const box = await runnerBox();
+	const { bash, runs } = box.open();
+	const flood = "yes 'some output that goes on and on' | head -c";
+	const id = idOf(
+		await bash(`seq 300000; ${flood} 35000000; sleep 1; echo READY; ${flood} 4000000; sleep 300`, {
+			background: true,
+		}),
+	);
+	expect(await runs("wait", id, { pattern: "READY" })).toContain("READY]");
+	expect(await runs("logs", id, { pattern: "^(1|299999)$" })).toMatch(/^1: 1\n299999: 299999\n/);
+	expect(await runs("logs", id, { offset: 200_000, limit: 1 })).toMatch(/^200000: 200000\n/);
+});
+
+test("a screen that has scrolled names the log", async () => {
+	const { bash } = (await runnerBox()).open();
+	expect(await bash("seq 100", { interactive: true })).toMatch(
+		/100\n\n\[The screen has scrolled. Full output: .*\.log\]/,
+	);
+	expect(await bash("seq 3", { interactive: true })).not.toContain("scrolled");
+});
+
+test("a run wakes the agent after a reload into a mode without the runner", async () => {
+	const box = await runnerBox(60, RELOAD);
+	const { bash, pi } = box.open();
+	await bash(GATE, { background: true });
+	await pi.prompt("/mode bare");
+	await pi.prompt("/again");
+	box.write({ open: "" });
+	await expect.poll(() => wakeUps(box)).toHaveLength(1);
+});
+
+test("print mode exits although an untracked daemon holds the output, and says that one does", async () => {
+	const box = await runnerBox();
+	box.model.script.push(
+		calls(["bash", { command: `env -u PO_RUNS setsid -f sh -c 'echo $$ >> pids; ${GATE}'; sleep 0.2` }]),
+	);
+	await box.pi(["-p", "go"]);
+	expect([box.model.last.results[0], box.pids().every(isAlive)]).toEqual([
+		expect.stringContaining("still holds"),
+		true,
+	]);
+	box.write({ open: "" });
+	await expect.poll(() => box.pids().some(isAlive)).toBe(false);
 });

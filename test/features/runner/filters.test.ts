@@ -103,3 +103,11 @@ test("failure lines survive even when a filtered result must be cut", async () =
 	await call("bash", { command: "chmod +x pytest" });
 	expect(await call("bash", { command: "./pytest" })).toMatch(/^FAILED test_a.*chatter 4999.*Cut 3001 earlier lines/s);
 });
+
+test.each([
+	["pytest", "E   AssertionError: real cause\rtail", "real cause"],
+	["pytest", "a.py::test_x WARNING: fell back PASSED", "fell back"],
+	["go test", "    a_test.go:9: diff:\n        --- PASS: a (0.00s)\n        end", "--- PASS: a"],
+])("%s keeps text that only looks like noise or is drawn over: %j", (command, output, kept) => {
+	expect(applyFilter(recognise(command, "/"), output, false).text).toContain(kept);
+});

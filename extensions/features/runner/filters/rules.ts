@@ -31,7 +31,7 @@ export const FILTERS: Filter[] = [
 	},
 	{
 		command: /^py\.?test /,
-		noise: /^\S+::.* PASSED(?: +\[ *\d+%\])?$|^(?:\S+\.py )?\.+ +\[ *\d+%\]$|^\[gw\d+\] \[ *\d+%\] PASSED |^(?:cachedir|plugins): /,
+		noise: /^[^\s[]+::[^\s[]+(?:\[.*\])? PASSED(?: +\[ *\d+%\])?$|^(?:\S+\.py )?\.+ +\[ *\d+%\]$|^\[gw\d+\] \[ *\d+%\] PASSED |^(?:cachedir|plugins): /,
 		report: { start: /^=+ (?:FAILURES|ERRORS) =+$/ },
 	},
 	{
@@ -43,6 +43,7 @@ export const FILTERS: Filter[] = [
 		command: /^go test /,
 		noise: /^ *--- PASS: \S+ \([\d.]+s\)$|^PASS$|^\? +\t\S+\t\[no test files\]$|^go: downloading /,
 		heading: /^=== (?:RUN|PAUSE|CONT|NAME) +\S+$/,
+		report: { start: /^ +\S+\.go:\d+: /, end: /^(?:===|---) / },
 	},
 	{
 		command: /^(?:(?:pnpm|yarn) )?tsc /,
