@@ -24,7 +24,7 @@ export default async function po(pi: agent.ExtensionAPI): Promise<void> {
 	const { main }: typeof import("./main.ts") = hasCurrentBundle()
 		? load(BUNDLE)((name: string) => HOST_MODULES[name] ?? load(name))
 		: await import("./main.ts");
-	await main(pi);
+	await main(pi, (path) => import(path));
 }
 
 /** An install from Git has no bundle, and in a checkout the source may have changed since the build. */

@@ -50,3 +50,9 @@ function parse(record: string): RipgrepLine | string {
 	const [, path, number, mark, text = ""] = /^([^\0]+)\0(\d+)([:-])(.*?)\r?$/s.exec(record) ?? [];
 	return path ? { path, line: Number(number) - 1, isMatch: mark === ":", text } : record.replace("\0", ":");
 }
+
+export async function checkRipgrep(): Promise<void> {
+	await once(spawn(rgPath, ["--version"], { stdio: "ignore" }), "close").catch((error) => {
+		throw new Error(`ripgrep does not start: ${error.message}. Reinstall Po with npm's optional dependencies on.`);
+	});
+}

@@ -1,8 +1,6 @@
 import { once } from "node:events";
-import type { Socket } from "node:net";
-import { constants } from "node:os";
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
+import { drained } from "./shell-exit.ts";
 
 export interface Launch {
 	file: string;
@@ -21,9 +19,6 @@ export interface Child {
 	closed: Promise<unknown>;
 }
 
-/** How long output may trail the shell's exit before the rest is taken for a daemon's. */
-const DRAIN_MS = 150;
-
 export async function spawnPiped({ file, args, cwd, env, onData }: Launch): Promise<Child> {
 	const options = {
 		cwd,
@@ -40,12 +35,5 @@ export async function spawnPiped({ file, args, cwd, env, onData }: Launch): Prom
 	stdout.on("data", onData);
 	stderr.on("data", onData);
 	const closed = once(child, "close").catch(() => {});
-	const exited = once(child, "exit").then(async ([code, signal]) => {
-		// A timer can fire before input that is already waiting, so one more turn of the loop follows it.
-		await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false }).then(() => nextTurn())]);
-		// A daemon that holds the pipes must not keep Pi from exiting.
-		for (const pipe of [child.stdout, child.stderr]) (pipe as Socket).unref();
-		return code ?? 128 + constants.signals[signal as NodeJS.Signals];
-	});
-	return { pid, exited, closed };
+	return { pid, exited: drained(child), closed };
 }

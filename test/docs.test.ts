@@ -9,7 +9,7 @@ const examples = pages.flatMap((page) =>
 );
 
 test.each(examples)("a YAML example in %s loads as the file that its first line names", async (_page, text) => {
-	const [, file] = /^# (~\/\.po\/\w+\.yaml)\n/.exec(text);
+	const [, file] = /^# ((?:~\/)?\.po\/\w+\.yaml)\n/.exec(text);
 	const box = await sandbox({ [file]: text });
 	expect((await box.config()).diagnostics).toEqual([]);
 });

@@ -1,12 +1,10 @@
-import { readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { attempt, type Diagnostic } from "../config/diagnostic.ts";
-import { compareNames } from "../config/names.ts";
-import { isFolder, requireInside } from "./disk.ts";
+import { requireInside } from "./disk.ts";
 import { fieldText, parseMarkdown, readMarkdown } from "./front-matter.ts";
 import type { PluginInfo } from "./plugin.ts";
 import { typeableName } from "./skills.ts";
-import { walk } from "./walk.ts";
+import { markdownFiles } from "./walk.ts";
 
 export interface Agent {
 	name: string;
@@ -19,15 +17,9 @@ export interface Agent {
 
 /** Finds agents in `paths`, each a Markdown file or a folder with some at any depth. */
 export function findAgents(paths: string[], boundary: string, plugin: PluginInfo, diagnostics: Diagnostic[]): Agent[] {
-	const files = new Set<string>();
-	walk(paths, boundary, diagnostics, (path) => {
-		const candidates = isFolder(path) ? readdirSync(path).map((name) => join(path, name)) : [path];
-		for (const file of candidates) if (file.endsWith(".md")) files.add(file);
-		return true;
-	});
-	return [...files]
-		.sort(compareNames)
-		.flatMap((file) => attempt(diagnostics, file, () => readAgent(requireInside(boundary, file), plugin)) ?? []);
+	return markdownFiles(paths, boundary, diagnostics).flatMap(
+		(file) => attempt(diagnostics, file, () => readAgent(requireInside(boundary, file), plugin)) ?? [],
+	);
 }
 
 function readAgent(path: string, plugin: PluginInfo): Agent {

@@ -39,7 +39,7 @@ export function readMarketplace(root: string, diagnostics: Diagnostic[]): Plugin
 			const folder = localSource(entry.source);
 			const isBare = folder !== undefined && folder !== "." && !folder.includes("/");
 			const path = folder === undefined ? undefined : resolve(root, isBare ? pluginRoot : ".", folder);
-			plugins.set(id, { id, name, path, source: file, marketplace: { root, entry } });
+			plugins.set(id, { id, name, path, descriptor: entry.source, source: file, marketplace: { root, entry } });
 		}
 	}
 	return [...plugins.values()];

@@ -6,6 +6,7 @@ import type { Sourced } from "../config/files.ts";
 import { compareNames, unknownName } from "../config/names.ts";
 import { resolvePath } from "../config/places.ts";
 import { childFolders, isFolder } from "./disk.ts";
+import { installedPlugins } from "./installed.ts";
 import { hasManifest, isPlugin, pluginName } from "./manifest.ts";
 import { marketplaceFiles, readMarketplace } from "./marketplace.ts";
 import { once } from "./once.ts";
@@ -20,6 +21,7 @@ interface Shelf {
 
 export class PluginIndex {
 	readonly diagnostics: Diagnostic[] = [];
+	readonly installed = once(() => installedPlugins(this.diagnostics));
 	private readonly shelves: Shelf[];
 	private readonly trusted: boolean;
 
@@ -27,7 +29,7 @@ export class PluginIndex {
 		const entries = once(() =>
 			[...domains.pluginEntries].map(([id, { source, base, at }]): PluginRef => {
 				const folder = localSource(source);
-				return { id, name: id, path: folder && resolvePath(base, folder), source: at() };
+				return { id, name: id, path: folder && resolvePath(base, folder), descriptor: source, source: at() };
 			}),
 		);
 		const home = once(() => readMarketplace(homedir(), this.diagnostics));
@@ -42,7 +44,7 @@ export class PluginIndex {
 		const own = [{ list: home }, ...domains.pluginRoots.map((root) => this.rootShelf(root))];
 		// Untrusted, the repository's plugins are known so that Po can ask for them, but they shadow nothing.
 		own.splice(trusted ? 0 : own.length, 0, { list: repository });
-		this.shelves = [{ list: entries }, ...own];
+		this.shelves = [{ list: entries }, ...own, { list: this.installed }];
 		this.trusted = trusted;
 	}
 
@@ -66,7 +68,9 @@ export class PluginIndex {
 		const namesakes = this.all().filter((plugin) => plugin.name === name);
 		const allowed = namesakes.filter((plugin) => this.isUsable(plugin));
 		const present = allowed.filter(({ path }) => path && isFolder(path));
-		const usable = present.length > 0 ? present : allowed;
+		// What another program installs later must not make a name ambiguous.
+		const named = present.filter((plugin) => !this.installed().includes(plugin));
+		const usable = [named, present].find(({ length }) => length > 0) ?? allowed;
 		if (new Set(usable.map(({ id, path }) => path ?? id)).size > 1) {
 			const ids = usable.map(({ id }) => id).join(", ");
 			throw new Error(`${source}: Several marketplaces have a plugin "${name}". Name one of: ${ids}.`);

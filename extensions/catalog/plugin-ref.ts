@@ -7,6 +7,8 @@ export interface PluginRef {
 	name: string;
 	/** The plugin's folder. Absent for a remote source. */
 	path: string | undefined;
+	/** The source as it is written. */
+	descriptor?: unknown;
 	/** The file that lists the plugin. */
 	source: string;
 	marketplace?: {

@@ -3,9 +3,12 @@ import { join, resolve } from "node:path";
 import { attempt, type Diagnostic } from "../config/diagnostic.ts";
 import { isRecord } from "../config/record.ts";
 import { type Agent, findAgents } from "./agents.ts";
-import { isFolder, requireInside, strings } from "./disk.ts";
+import { type Command, findCommands } from "./commands.ts";
+import { isFolder, readJson, requireInside, strings } from "./disk.ts";
+import { type Hook, hooksOf } from "./hooks.ts";
 import { type Manifest, readManifests } from "./manifest.ts";
 import type { PluginRef } from "./plugin-ref.ts";
+import { FILES, isCached, type Remote, toRemote } from "./remote.ts";
 import { readServerFile, type Server, serversOf } from "./servers.ts";
 import { findSkills, type Skill } from "./skills.ts";
 
@@ -21,7 +24,11 @@ export interface PluginInfo {
 export interface Plugin {
 	skills: Skill[];
 	agents: Agent[];
+	commands: Command[];
+	hooks: Hook[];
 	servers: Server[];
+	/** Its source, if that is elsewhere. */
+	remote: Remote | undefined;
 	diagnostics: Diagnostic[];
 }
 
@@ -40,16 +47,28 @@ const COMPONENT_KEYS = ["skills", "agents", "commands", "hooks", "mcpServers"];
 /** Reads a plugin's components: all that any host would find in it. */
 export function readPlugin(ref: PluginRef, personal: string): Plugin {
 	const diagnostics: Diagnostic[] = [];
-	const reading = attempt(diagnostics, ref.source, () => open(ref, personal, diagnostics));
-	if (!reading) return { skills: [], agents: [], servers: [], diagnostics };
-	return { skills: skills(reading), agents: agents(reading), servers: servers(reading), diagnostics };
+	const remote = ref.path ? undefined : attempt(diagnostics, ref.source, () => toRemote(ref.descriptor, personal));
+	const reading =
+		diagnostics.length === 0 && attempt(diagnostics, ref.source, () => open(ref, remote, personal, diagnostics));
+	if (!reading) return { skills: [], agents: [], commands: [], hooks: [], servers: [], remote, diagnostics };
+	const { plugin, boundary } = reading;
+	return {
+		skills: skills(reading),
+		agents: findAgents(replacingPaths(reading, "agents"), boundary, plugin, diagnostics),
+		commands: findCommands(replacingPaths(reading, "commands"), boundary, plugin, diagnostics),
+		hooks: hooks(reading),
+		servers: servers(reading),
+		remote,
+		diagnostics,
+	};
 }
 
-function open(ref: PluginRef, personal: string, diagnostics: Diagnostic[]): Reading {
-	const { id, name, path: root, marketplace } = ref;
-	if (!root) throw new Error(`Plugin "${id}" has a remote source, which Po does not fetch. Clone it into a root.`);
+function open(ref: PluginRef, remote: Remote | undefined, personal: string, diagnostics: Diagnostic[]): Reading {
+	const { id, name, marketplace } = ref;
+	const root = remote?.root ?? ref.path ?? "";
+	if (remote && !isCached(remote)) throw new Error(`Plugin "${id}" has not been fetched. /po sync does that.`);
 	if (!isFolder(root)) throw new Error(`Plugin "${id}" is missing: ${root} is not a folder.`);
-	const boundary = marketplace?.root ?? root;
+	const boundary = remote ? join(remote.entry, FILES) : (marketplace?.root ?? root);
 	const plugin = { id, name, root, data: join(personal, "plugin-data", id.replace(/[^\p{L}\d@_-]/gu, "-")) };
 	let manifests = [...readManifests(requireInside(boundary, root), diagnostics)];
 	if (!marketplace) return { plugin, boundary, manifests, exactSkills: false, diagnostics };
@@ -80,11 +99,34 @@ function skills(reading: Reading): Skill[] {
 	return findSkills(folders, { boundary, plugin, nested }, diagnostics);
 }
 
-function agents(reading: Reading): Agent[] {
+/** A manifest's paths for `key` replace the usual folder. */
+function replacingPaths(reading: Reading, key: string): string[] {
+	const { plugin, manifests } = reading;
+	const replaced = manifests.some(({ data }) => data[key] !== undefined);
+	return [...(replaced ? [] : existing(plugin.root, key)), ...declaredPaths(reading, manifests, key)];
+}
+
+/** Each host's manifest may name the same hooks in its own way, so only one host's count: Claude Code's if it has any. */
+function hooks(reading: Reading): Hook[] {
 	const { plugin, manifests, boundary, diagnostics } = reading;
-	const replaced = manifests.some(({ data }) => data.agents !== undefined);
-	const paths = [...(replaced ? [] : existing(plugin.root, "agents")), ...declaredPaths(reading, manifests, "agents")];
-	return findAgents(paths, boundary, plugin, diagnostics);
+	const claude = manifests.filter(({ layout }) => layout === "claude");
+	const replacing = claude.length > 0 ? undefined : manifests.find(({ data }) => data.hooks !== undefined);
+	const declaring = replacing ? [replacing] : claude;
+	const files = [
+		...(replacing ? [] : existing(plugin.root, "hooks/hooks.json")),
+		...declaredPaths(reading, declaring, "hooks"),
+	];
+	const read = (file: string, data: () => Record<string, unknown>): Hook[] =>
+		attempt(diagnostics, file, () => hooksOf(data(), file, plugin)) ?? [];
+	return [
+		...[...new Set(files)].flatMap((file) => read(file, () => readJson(requireInside(boundary, file)))),
+		...declaring.flatMap(({ file, data }) =>
+			[data.hooks]
+				.flat()
+				.filter(isRecord)
+				.flatMap((inline) => read(file, () => inline)),
+		),
+	];
 }
 
 function servers(reading: Reading): Server[] {

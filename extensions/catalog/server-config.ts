@@ -18,8 +18,11 @@ type Expand = (text: string) => string;
 const STRICT_KEYS = { stdio: ["type", "command", "args", "env", "cwd"], http: ["type", "url", "headers"] };
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 
-/** Turns a definition in any host's format into Pi's. Errors name keys and never values, which may be secrets. */
-export function translateServer(server: Server, repository: string, env: Variables): Translation {
+/**
+ * Turns a definition in any host's format into Pi's. Without `env`, only the plugin's own variables are expanded.
+ * Errors name keys and never values, which may be secrets.
+ */
+export function translateServer(server: Server, repository: string, env: Variables | undefined): Translation {
 	const { definition, plugin, strict } = server;
 	const transport = transportOf(definition);
 	if (server.origin === "pi") return { config: { ...definition, enabled: true } as McpServerConfig, unset: [] };
@@ -28,8 +31,16 @@ export function translateServer(server: Server, repository: string, env: Variabl
 	const unset = new Set<string>();
 	const own = pluginVariables(plugin, repository);
 	const known = strict ? { PLUGIN_ROOT: own.PLUGIN_ROOT, PLUGIN_DATA: own.PLUGIN_DATA } : { ...env, ...own };
-	const expand: Expand = (text) => (strict && transport === "http" ? text : expandVariables(text, known, unset));
-	const connection = transport === "http" ? http(definition, expand) : stdio(server, repository, own, expand);
+	const expandOwn: Expand = (text) =>
+		text.replace(/\$\{(?:env:)?([\w.]+)([^}]*)\}/g, (written, name: string, fallback: string) =>
+			Object.hasOwn(known, name) || name === "workspaceFolder"
+				? expandVariables(written, known, unset)
+				: `\${${name}${fallback}}`,
+		);
+	const expand: Expand = (text) =>
+		strict && transport === "http" ? text : env ? expandVariables(text, known, unset) : expandOwn(text);
+	const connection =
+		transport === "http" ? http(definition, expand, env !== undefined) : stdio(server, repository, own, expand);
 	const description = optionalText(definition.description);
 	const timeout = [definition.tool_timeout_sec, Number(definition.timeout) / 1000].map(Number).find((s) => s > 0);
 	return {
@@ -72,9 +83,10 @@ function stdio(server: Server, repository: string, own: Variables, expand: Expan
 	};
 }
 
-function http(definition: Definition, expand: Expand): McpServerConfig {
+function http(definition: Definition, expand: Expand, isExpanded: boolean): McpServerConfig {
 	const url = expand(String(definition.url));
-	if (!/^https?:$/.test(URL.parse(url)?.protocol ?? "")) throw new Error("url must be an http or https URL.");
+	if (isExpanded && !/^https?:$/.test(URL.parse(url)?.protocol ?? ""))
+		throw new Error("url must be an http or https URL.");
 	// Codex names variables where Claude Code writes them out. A header whose variable is unset is left out.
 	const variable = (name: string): string => expand(`\${${name}:-}`);
 	const tokenVariable = optionalText(definition.bearer_token_env_var);
@@ -118,4 +130,12 @@ function textMap(definition: Definition, key: string, expand: Expand): Record<st
 /** Pi expands `$NAME` in these values and runs one that starts with `!`. */
 function literals(values: Variables): Record<string, string> {
 	return Object.fromEntries(Object.entries(values).map(([name, text = ""]) => [name, text.replace(/\$|^!/g, "$$$&")]));
+}
+
+/** Reads such a value as Pi does, unless it is a command. */
+export function expandPiValue(text: string, valueOfVariable: (name: string) => string): string {
+	return text.replace(
+		/\$(?:([$!])|\{(\w+)\}|([A-Za-z_]\w*))/g,
+		(_written, sign?: string, braced?: string, bare?: string) => sign ?? valueOfVariable(braced ?? bare ?? ""),
+	);
 }

@@ -76,7 +76,7 @@ function isExplicitOnly(fields: Record<string, unknown>): boolean {
 	return /^(true|yes|on|1)$/i.test(fieldText(fields["disable-model-invocation"]));
 }
 
-function firstParagraph(body: string): string {
+export function firstParagraph(body: string): string {
 	const prose = body.replace(/^#+ .*$/gm, "").trim() || body.replace(/^#+ /gm, "");
 	return fieldText(prose.trim().split(/\n\s*\n/, 1)[0]);
 }

@@ -1,4 +1,7 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { attempt, type Diagnostic } from "../config/diagnostic.ts";
+import { compareNames } from "../config/names.ts";
 import { realPath } from "../config/places.ts";
 import { childFolders, isFolder, requireInside } from "./disk.ts";
 
@@ -25,4 +28,15 @@ export function walk(
 		});
 	};
 	for (const start of starts) step(start, 0);
+}
+
+/** The Markdown files in `paths`, each such a file or a folder with some at any depth. */
+export function markdownFiles(paths: string[], boundary: string, diagnostics: Diagnostic[]): string[] {
+	const files = new Set<string>();
+	walk(paths, boundary, diagnostics, (path) => {
+		const candidates = isFolder(path) ? readdirSync(path).map((name) => join(path, name)) : [path];
+		for (const file of candidates) if (file.endsWith(".md")) files.add(file);
+		return true;
+	});
+	return [...files].sort(compareNames);
 }

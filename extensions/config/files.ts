@@ -21,7 +21,7 @@ export function starterPath(name: FileName): string {
 	return packFile(`extensions/config/starter/${name}.yaml`);
 }
 
-export function schemaPath(name: FileName): string {
+export function schemaPath(name: keyof FileData): string {
 	return packFile(`schemas/${name}.json`);
 }
 
@@ -38,7 +38,8 @@ export async function readLayers<Name extends FileName>(
 	return local ? [personal, local] : [personal];
 }
 
-async function readSource<Name extends FileName>(
+/** A file that has no starter. */
+export async function readSource<Name extends keyof FileData>(
 	name: Name,
 	folder: string,
 	base: string,

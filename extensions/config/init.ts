@@ -37,7 +37,7 @@ function starterText(name: FileName, local: boolean): string {
 	return `# yaml-language-server: $schema=./schemas/${name}.json\n${body}`;
 }
 
-function backUp(path: string): string {
+export function backUp(path: string): string {
 	let backup = `${path}.bak`;
 	for (let count = 2; existsSync(backup); count++) backup = `${path}.bak${count}`;
 	renameSync(path, backup);
@@ -45,8 +45,8 @@ function backUp(path: string): string {
 }
 
 /** Renames into place, which never writes through a link that a repository put there. */
-function replaceFile(path: string, text: string): void {
+export function replaceFile(path: string, text: string, mode?: number): void {
 	const draft = `${path}.${process.pid}.tmp`;
-	writeFileSync(draft, text, { flag: "wx" });
+	writeFileSync(draft, text, { flag: "wx", mode });
 	renameSync(draft, path);
 }

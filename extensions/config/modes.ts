@@ -1,5 +1,6 @@
 import { type Layers, lastSet, type Sourced } from "./files.ts";
-import type { ModesFile } from "./schema/modes.ts";
+import { resolvePath } from "./places.ts";
+import type { LayerEntry, ModesFile } from "./schema/modes.ts";
 import { below, type Locate } from "./yaml-file.ts";
 
 export interface PackageUse {
@@ -7,11 +8,13 @@ export interface PackageUse {
 	optional: boolean;
 	config: Record<string, unknown>;
 	source: string;
+	/** The folder that a local path starts from. */
+	base: string;
 }
 
 export interface Layer {
+	name: string;
 	packages: PackageUse[];
-	extensions: string[];
 	hookGroups: string[] | undefined;
 	at: Locate;
 }
@@ -34,15 +37,18 @@ export function mergeModes(files: Layers<ModesFile>): Modes {
 	let defaultPackages: PackageUse[] = [];
 	const layers = new Map<string, Layer>();
 	const majorModes = new Map<string, Mode>();
-	for (const { data, at } of files) {
-		if (data.default) defaultPackages = packageUses(data.default, below(at, "default"));
+	for (const { data, at, base } of files) {
+		if (data.default) defaultPackages = packageUses(data.default, below(at, "default"), base);
 		for (const [name, layer] of Object.entries(data.layers ?? {})) {
 			const here = below(at, "layers", name);
 			if (layer === null) layers.delete(name);
-			else {
-				const { extensions = [], hookGroups } = layer;
-				layers.set(name, { packages: packageUses(layer, here), extensions, hookGroups, at: here });
-			}
+			else
+				layers.set(name, {
+					name,
+					packages: packageUses(layer, here, base),
+					hookGroups: layer.hookGroups,
+					at: here,
+				});
 		}
 		for (const [name, mode] of Object.entries(data.majorMode ?? {})) {
 			if (mode === null) majorModes.delete(name);
@@ -62,11 +68,18 @@ function toMode(mode: string[] | { description?: string; layers?: string[] }, at
 	return { description, layers: layers.map((value, index) => ({ value, source: list(index) })) };
 }
 
-function packageUses({ packages }: NonNullable<ModesFile["default"]>, at: Locate): PackageUse[] {
-	return (packages ?? []).map((use, index) => ({
-		optional: false,
-		config: {},
-		...(typeof use === "string" ? { name: use } : use),
-		source: at("packages", index),
-	}));
+function packageUses({ packages, extensions = [] }: LayerEntry, at: Locate, base: string): PackageUse[] {
+	const usual = { optional: false, config: {}, base };
+	return [
+		...(packages ?? []).map((use, index) => ({
+			...usual,
+			...(typeof use === "string" ? { name: use } : use),
+			source: at("packages", index),
+		})),
+		...extensions.map((path, index) => ({
+			...usual,
+			name: resolvePath(base, path),
+			source: at("extensions", index),
+		})),
+	];
 }

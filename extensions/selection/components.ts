@@ -1,4 +1,5 @@
 import type { Agent } from "../catalog/agents.ts";
+import type { Command } from "../catalog/commands.ts";
 import { type Skill, typeableName } from "../catalog/skills.ts";
 import type { Diagnostic } from "../config/diagnostic.ts";
 import { compareNames, matchesPattern, unknownName } from "../config/names.ts";
@@ -6,7 +7,7 @@ import { realPath } from "../config/places.ts";
 import type { Locate } from "../config/yaml-file.ts";
 import { qualify } from "./qualify.ts";
 
-type Component = Skill | Agent;
+type Component = Skill | Agent | Command;
 
 /** The components that `patterns` name, or all without patterns. A name that finds nothing is a diagnostic. */
 export function filterComponents<T extends Component>(

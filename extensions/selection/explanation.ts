@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../config/diagnostic.ts";
 import { findLeftOut, type LeftOut } from "./left-out.ts";
 import { distinct, type Loadout } from "./loadout.ts";
-import { listSkills, personaText } from "./prompt.ts";
+import { listSkills, sectionText } from "./prompt.ts";
 import type { Sources } from "./selection.ts";
 import { type Meter, sectionTokens, sum, toolboxTokens } from "./tokens.ts";
 
@@ -19,15 +19,23 @@ export interface Explanation {
 	majorMode: string;
 	domains: string[];
 	profile: string | null;
-	reasons: { majorMode: string; domains: Record<string, string>; profile: string };
+	workspace: string | null;
+	reasons: { majorMode: string; domains: Record<string, string>; profile: string; workspace: string };
 	features: Item[];
+	packages: Item[];
 	persona: (Item & { files: string[]; env: string[] }) | null;
 	plugins: { id: string; path?: string; reason: string; tokens: number }[];
 	skills: Component[];
 	agents: Component[];
-	mcp: (Omit<Component, "tokens"> & { exposure: string; tokens: number | null })[];
+	commands: Component[];
+	/** `obstacle` says why Po cannot run the hook. */
+	hooks: (Component & { event: string; obstacle: string | null })[];
+	mcp: (Omit<Component, "tokens"> & { exposure: string; tokens: number | null; tools: number | null })[];
 	leftOut: LeftOut[];
-	tokens: Record<"total" | "pi" | "features" | "persona" | "skills" | "mcp" | "saved", number> & { unknown: string[] };
+	tokens: Record<
+		"total" | "pi" | "features" | "packages" | "persona" | "workspace" | "minorModes" | "skills" | "mcp" | "saved",
+		number
+	> & { unknown: string[] };
 	diagnostics: Diagnostic[];
 }
 
@@ -46,20 +54,41 @@ export function explain(sources: Sources, loadout: Loadout, meter: Meter, known:
 		exposure: use.config.exposure ?? "codemode",
 		reason: use.reason,
 		tokens: meter.server(use),
+		tools: meter.toolCount(use),
 	}));
 	const features = loadout.features.map(({ name, reason }) => ({ name, reason, tokens: meter.feature(name) }));
+	const packages = loadout.packages.map(({ name, reason }) => ({ name, reason, tokens: meter.package(name) }));
+	const unpaid = ({ name, plugin, path, reason }: Loadout["agents" | "commands"][number]): Component => ({
+		name,
+		plugin: plugin.id,
+		path,
+		reason,
+		tokens: 0,
+	});
+	const hooks = loadout.hooks.map(({ event, matcher, rule, plugin, file, reason, obstacle }) => ({
+		name: [event, rule ?? matcher].join(" ").trim(),
+		event,
+		plugin: plugin?.id ?? null,
+		path: file,
+		reason,
+		obstacle: obstacle ?? null,
+		tokens: 0,
+	}));
 	const persona = profile && {
 		name: profile.identity.name,
 		reason: profile.source,
-		tokens: sectionTokens(meter, "persona", personaText(profile.text)),
+		tokens: sectionTokens(meter, "persona", sectionText("persona", profile.text)),
 		files: profile.files,
 		env: Object.keys(loadout.env),
 	};
 	const byPlugin = Map.groupBy([...skills, ...mcp], ({ plugin }) => plugin);
 	const { leftOut, saved } = findLeftOut(sources, loadout, meter, diagnostics);
 	const parts = {
-		pi: meter.request([]) - sum(features),
+		pi: meter.request([]) - sum(features) - sum(packages),
 		features: sum(features),
+		packages: sum(packages),
+		workspace: sectionTokens(meter, "workspace", sectionText("workspace", loadout.workspace?.instructions)),
+		minorModes: meter.minorModes.reduce((total, section) => total + sectionTokens(meter, ...section), 0),
 		persona: persona?.tokens ?? 0,
 		...toolboxTokens(meter, loadout),
 	};
@@ -70,18 +99,16 @@ export function explain(sources: Sources, loadout: Loadout, meter: Meter, known:
 			majorMode: choice.majorMode.source,
 			domains: Object.fromEntries(loadout.domains.map(({ name, reason }) => [name, reason])),
 			profile: choice.profile.source,
+			workspace: choice.workspace.source,
 		},
 		features,
+		packages,
 		persona: persona ?? null,
 		plugins: loadout.plugins.map(({ id, path, reason }) => ({ id, path, reason, tokens: sum(byPlugin.get(id)) })),
 		skills,
-		agents: loadout.agents.map(({ name, plugin, path, reason }) => ({
-			name,
-			plugin: plugin.id,
-			path,
-			reason,
-			tokens: 0,
-		})),
+		agents: loadout.agents.map(unpaid),
+		commands: loadout.commands.map(unpaid),
+		hooks,
 		mcp,
 		leftOut,
 		tokens: {

@@ -1,8 +1,8 @@
 import type { Diagnostic } from "../config/diagnostic.ts";
-import type { Sourced } from "../config/files.ts";
 import type { PackageUse } from "../config/modes.ts";
 import { nearestName, unknownName } from "../config/names.ts";
-import type { Reasoned, Sources } from "./selection.ts";
+import { resolvePath } from "../config/places.ts";
+import type { Reasoned } from "./selection.ts";
 
 export interface FeatureUse {
 	name: string;
@@ -17,42 +17,55 @@ const FEATURES = [
 	..."team task method workflow calendar voice author".split(" "),
 ];
 
-/** The default packages, then each layer's. A repeat keeps its first place and adds its `config`. */
+/** Po's own among `uses`. */
 export function selectFeatures(
-	{ config: { modes }, host }: Sources,
-	choice: Sourced<string>,
+	uses: Reasoned<PackageUse>[],
+	available: readonly string[],
 	diagnostics: Diagnostic[],
 ): Reasoned<FeatureUse>[] {
-	const mode = modes.majorModes.get(choice.value);
-	if (!mode) throw new Error(`${choice.source}: ${unknownName("major mode", choice.value, modes.majorModes.keys())}`);
-	const uses = modes.defaultPackages.map((use) => ({ ...use, reason: `default packages (${use.source})` }));
-	for (const { value: name, source } of mode.layers) {
-		const layer = modes.layers.get(name);
-		if (!layer) throw new Error(`${source}: ${unknownName("layer", name, modes.layers.keys())}`);
-		uses.push(...layer.packages.map((use) => ({ ...use, reason: `layer ${name} (${use.source})` })));
-		for (const key of ["extensions", "hookGroups"] as const) {
-			if (layer[key]?.length) diagnostics.push({ source: layer.at(key), message: `Po does not load ${key}.` });
-		}
+	const own = uses.filter(isOwn).map((use) => ({ ...use, name: use.name.replace(ORIGINAL_PREFIX, "") }));
+	for (const { name, optional, source } of own) {
+		if (optional || available.includes(name) || CORE.includes(name)) continue;
+		diagnostics.push({ source, message: `This release has no feature "${name}".` });
 	}
-
-	const features = new Map<string, Reasoned<FeatureUse>>();
-	for (const use of uses) {
-		const name = use.name.startsWith(ORIGINAL_PREFIX) ? use.name.slice(ORIGINAL_PREFIX.length) : use.name;
-		if (host.features.includes(name)) {
-			const first = features.get(name) ?? { name, config: {}, reason: use.reason };
-			features.set(name, { ...first, config: { ...first.config, ...use.config } });
-		} else if (!CORE.includes(name)) {
-			const message = whyNotLoaded(name, use);
-			if (!use.optional) diagnostics.push({ source: use.source, message });
-		}
-	}
-	return [...features.values()];
+	return mergeRepeats(own.filter(({ name }) => available.includes(name))).map(({ name, config, reason }) => ({
+		name,
+		config,
+		reason,
+	}));
 }
 
-function whyNotLoaded(name: string, use: PackageUse): string {
-	if (FEATURES.includes(name) || name !== use.name) return `This release has no feature "${name}".`;
+/** The third-party packages among `uses`, each named as `pi install` would take it. */
+export function selectPackages(uses: Reasoned<PackageUse>[]): Reasoned<PackageUse>[] {
+	return mergeRepeats(uses.filter((use) => !isOwn(use)).map((use) => ({ ...use, name: piSource(use) })));
+}
+
+function isOwn({ name }: PackageUse): boolean {
+	return name.startsWith(ORIGINAL_PREFIX) || FEATURES.includes(name) || CORE.includes(name);
+}
+
+function piSource({ name, base, source }: PackageUse): string {
+	if (/^(?:npm:|git:)?\s*-/.test(name)) throw new Error(`${source}: The package "${name}" looks like an option.`);
+	if (/^(?:npm|git|https?|ssh):/.test(name)) return name;
+	if (name.startsWith("git@")) return `git:${name}`;
+	if (/^[^@].*[\\/]|^[./~]/.test(name)) return resolvePath(base, name);
+	// Installing a misspelt feature from npm would run a stranger's code.
 	if (/^[a-z-]+$/i.test(name) && nearestName(name, FEATURES)) {
-		throw new Error(`${use.source}: ${unknownName("feature", name, FEATURES)} For a package, write npm:${name}.`);
+		throw new Error(`${source}: ${unknownName("feature", name, FEATURES)} For a package, write npm:${name}.`);
 	}
-	return `Po does not load the third-party package "${name}". Add it to Pi with pi install.`;
+	return `npm:${name}`;
+}
+
+/** A repeat keeps its first place and adds its `config`. */
+function mergeRepeats<T extends PackageUse>(uses: T[]): T[] {
+	const merged = new Map<string, T>();
+	for (const use of uses) {
+		const first = merged.get(use.name) ?? use;
+		merged.set(use.name, {
+			...first,
+			optional: first.optional && use.optional,
+			config: { ...first.config, ...use.config },
+		});
+	}
+	return [...merged.values()];
 }

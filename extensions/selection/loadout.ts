@@ -2,10 +2,13 @@ import type { Persona } from "../catalog/personas.ts";
 import type { Choice } from "../config/config.ts";
 import type { Diagnostic } from "../config/diagnostic.ts";
 import type { Domain } from "../config/domains.ts";
+import type { PackageUse } from "../config/modes.ts";
 import { unknownName } from "../config/names.ts";
 import type { Profile } from "../config/profiles.ts";
+import { findWorkspace, type Workspace } from "../config/workspaces.ts";
 import { expandDomains } from "./domains.ts";
-import { type FeatureUse, selectFeatures } from "./features.ts";
+import { type FeatureUse, selectFeatures, selectPackages } from "./features.ts";
+import { layersOf, packageUses, selectHookRows } from "./mode.ts";
 import { type Reasoned, type Selection, type Sources, toChoice } from "./selection.ts";
 import { selectToolbox, type Toolbox } from "./toolbox.ts";
 
@@ -17,6 +20,9 @@ export interface Loadout extends Toolbox {
 	/** Whether the repository's files went into it. */
 	trusted: boolean;
 	features: Reasoned<FeatureUse>[];
+	/** Third-party Pi packages. */
+	packages: Reasoned<PackageUse>[];
+	workspace: Workspace | undefined;
 	domains: Reasoned<Domain>[];
 	profile: (Profile & Persona) | undefined;
 	/** The profile's variables that the caller has not exported. */
@@ -27,7 +33,10 @@ export interface Loadout extends Toolbox {
 export function resolveLoadout(sources: Sources, choice: Choice): Loadout {
 	const { config, catalog, host } = sources;
 	const diagnostics = [...config.diagnostics];
-	const features = selectFeatures(sources, choice.majorMode, diagnostics);
+	const layers = layersOf(config.modes, choice.majorMode);
+	const uses = packageUses(config.modes, layers);
+	const features = selectFeatures(uses, host.features, diagnostics);
+	const workspace = selectWorkspace(sources, choice.workspace);
 	const domains = expandDomains(config.domains, choice.domains);
 	const profile = selectProfile(sources, choice.profile);
 	const env = Object.fromEntries(Object.entries(profile?.env ?? {}).filter(([name]) => host.env[name] === undefined));
@@ -37,6 +46,7 @@ export function resolveLoadout(sources: Sources, choice: Choice): Loadout {
 		majorMode: choice.majorMode.value,
 		domains: domains.map(({ name }) => name),
 		profile: choice.profile.value,
+		workspace: workspace?.name ?? null,
 	};
 	return {
 		...toolbox,
@@ -44,6 +54,9 @@ export function resolveLoadout(sources: Sources, choice: Choice): Loadout {
 		choice,
 		trusted: config.trusted,
 		features,
+		packages: selectPackages(uses),
+		hooks: [...selectHookRows(config, layers), ...toolbox.hooks],
+		workspace,
 		domains,
 		profile,
 		env,
@@ -53,10 +66,30 @@ export function resolveLoadout(sources: Sources, choice: Choice): Loadout {
 
 /** What a session has when its configuration cannot be used: nothing. */
 export function emptyLoadout(): Loadout {
-	const selection = { majorMode: "none", domains: [], profile: null };
-	const toolbox = { plugins: [], skills: [], agents: [], servers: [], withheld: [], diagnostics: [] };
+	const selection = { majorMode: "none", domains: [], profile: null, workspace: null };
+	const toolbox = {
+		plugins: [],
+		skills: [],
+		agents: [],
+		commands: [],
+		hooks: [],
+		servers: [],
+		withheld: [],
+		diagnostics: [],
+	};
 	const choice = toChoice(selection, "invalid configuration");
-	return { ...toolbox, selection, choice, trusted: false, features: [], domains: [], profile: undefined, env: {} };
+	return {
+		...toolbox,
+		selection,
+		choice,
+		trusted: false,
+		features: [],
+		packages: [],
+		domains: [],
+		profile: undefined,
+		workspace: undefined,
+		env: {},
+	};
 }
 
 export function distinct(diagnostics: Diagnostic[]): Diagnostic[] {
@@ -71,4 +104,12 @@ function selectProfile({ catalog }: Sources, { value: name, source }: Choice["pr
 	const names = items.map((item) => item.name);
 	const causes = diagnostics.map((problem) => `\n${problem.source}: ${problem.message}`).join("");
 	throw new Error(`${source}: ${unknownName("profile", name, names)}${causes}`);
+}
+
+function selectWorkspace({ config }: Sources, { value: name, source }: Choice["workspace"]): Workspace | undefined {
+	if (name === null) return undefined;
+	const workspace = findWorkspace(config.workspaces, name);
+	const names = config.workspaces.map((other) => other.name);
+	if (!workspace) throw new Error(`${source}: ${unknownName("workspace", name, names)}`);
+	return workspace;
 }

@@ -44,9 +44,9 @@ function ancestors(folder: string): string[] {
 	return dirname(folder) === folder ? [] : [folder, ...ancestors(dirname(folder))];
 }
 
-/** A persona is free text. It only must not end its own section. */
-export function personaText(text: string): string {
-	return text.replace(/<(?=\/?persona\b)/gi, "&lt;");
+/** A persona or a workspace's instructions are free text. It only must not end its own section. */
+export function sectionText(section: string, text = ""): string {
+	return text.trim().replace(new RegExp(`<(?=/?${section}\\b)`, "gi"), "&lt;");
 }
 
 function markupText(text: string): string {

@@ -10,6 +10,7 @@ export interface Selection {
 	/** Domains, never aliases. */
 	domains: string[];
 	profile: string | null;
+	workspace: string | null;
 }
 
 /** What Pi and the process bring to a loadout. */
@@ -33,11 +34,12 @@ export interface Sources {
 /** An item of a loadout, with why it is there. */
 export type Reasoned<T> = T & { reason: string };
 
-export function toChoice({ majorMode, domains, profile }: Selection, source: string): Choice {
+export function toChoice({ majorMode, domains, profile, workspace = null }: Selection, source: string): Choice {
 	return {
 		majorMode: { value: majorMode, source },
 		domains: { value: domains, source },
 		profile: { value: profile, source },
+		workspace: { value: workspace, source },
 	};
 }
 
@@ -46,6 +48,7 @@ export function parseDomains(text: string): string[] {
 	return text.split(/[\s,]+/).filter((name) => name && name !== "none");
 }
 
-export function parseProfile(text: string): string | null {
+/** Reads a profile or a workspace, which may be `none`. */
+export function parseOptional(text: string): string | null {
 	return ["", "none"].includes(text.trim()) ? null : text.trim();
 }

@@ -8,8 +8,12 @@ export interface Meter {
 	/** The system prompt and tools with these servers, but without skills or persona. */
 	request(servers: SelectedServer[]): number;
 	feature(name: string): number;
+	package(name: string): number;
+	toolCount(server: SelectedServer): number | null;
 	server(server: SelectedServer): number | null;
 	listsSkills: boolean;
+	/** The prompt sections of the minor modes that are on. */
+	minorModes: [name: string, text: string][];
 }
 
 /** What a set of domains adds to each request. */

@@ -1,4 +1,6 @@
 import type { Agent } from "../catalog/agents.ts";
+import type { Command } from "../catalog/commands.ts";
+import type { Hook } from "../catalog/hooks.ts";
 import type { PluginRef } from "../catalog/plugin-ref.ts";
 import type { Server } from "../catalog/servers.ts";
 import type { Skill } from "../catalog/skills.ts";
@@ -13,11 +15,15 @@ import { needsTrust, type PickedServer, pickServers, type SelectedServer, uniteS
 /** `names` are all that the skill answers to, whether or not its short name clashes. */
 export type SelectedSkill = Reasoned<Skill> & { names: string[] };
 
+export type SelectedCommand = Reasoned<Command> & { names: string[] };
+
 /** The part of a loadout that domains decide. */
 export interface Toolbox {
 	plugins: Reasoned<PluginRef>[];
 	skills: SelectedSkill[];
 	agents: Reasoned<Agent>[];
+	commands: SelectedCommand[];
+	hooks: Reasoned<Hook>[];
 	servers: Reasoned<SelectedServer>[];
 	/** What the domains ask of a repository that is not trusted. */
 	withheld: string[];
@@ -29,6 +35,8 @@ export function selectToolbox(sources: Sources, domains: Domain[], env: Variable
 	const plugins = new Map<string, Reasoned<PluginRef>>();
 	const skills: Reasoned<Skill>[] = [];
 	const agents: Reasoned<Agent>[] = [];
+	const commands: Reasoned<Command>[] = [];
+	const hooks = new Map<string, Reasoned<Hook>>();
 	const servers: Reasoned<PickedServer>[] = [];
 	const withheld = new Set<string>();
 	const diagnostics: Diagnostic[] = [];
@@ -44,10 +52,14 @@ export function selectToolbox(sources: Sources, domains: Domain[], env: Variable
 			}
 			const plugin = catalog.plugin(ref);
 			const reason = `domain ${domain.name} (${at()})`;
-			if (!plugins.has(ref.id)) plugins.set(ref.id, { ...ref, reason });
+			if (!plugins.has(ref.id)) plugins.set(ref.id, { ...ref, path: plugin.remote?.root ?? ref.path, reason });
 			diagnostics.push(...plugin.diagnostics);
-			if (plugin.skills.length + plugin.servers.length + plugin.diagnostics.length === 0) {
-				diagnostics.push({ source: at(), message: `Plugin "${ref.id}" has no skills and no servers.` });
+			const parts = [plugin.skills, plugin.commands, plugin.hooks, plugin.servers, plugin.diagnostics];
+			if (parts.every(({ length }) => length === 0)) {
+				diagnostics.push({
+					source: at(),
+					message: `Plugin "${ref.id}" has no skills, commands, hooks or servers.`,
+				});
 			}
 			// A plugin that failed to load has said so; its filters need not repeat it.
 			const misses = plugin.diagnostics.length > 0 && plugin.skills.length === 0 ? [] : diagnostics;
@@ -57,6 +69,14 @@ export function selectToolbox(sources: Sources, domains: Domain[], env: Variable
 			agents.push(
 				...because(reason, filterComponents("agent", plugin.agents, use.agents, below(at, "agents"), misses)),
 			);
+			commands.push(
+				...because(
+					reason,
+					filterComponents("command", plugin.commands, use.commands, below(at, "commands"), misses),
+				),
+			);
+			for (const hook of use.hooks === false ? [] : plugin.hooks)
+				hooks.set(hook.id, hooks.get(hook.id) ?? { ...hook, reason });
 			if (use.mcp !== false) ownServers.push(...plugin.servers.map((server) => ({ server, reason })));
 		}
 		for (const skill of sharedSkills(sources, domain, diagnostics)) {
@@ -72,6 +92,8 @@ export function selectToolbox(sources: Sources, domains: Domain[], env: Variable
 		plugins: [...plugins.values()],
 		skills: uniteComponents(skills),
 		agents: uniteComponents(agents),
+		commands: uniteComponents(commands),
+		hooks: [...hooks.values()],
 		servers: uniteServers(servers, config.places.repository, env, diagnostics),
 		withheld: [...withheld],
 		diagnostics,

@@ -39,7 +39,14 @@ export function formatExplanation(explanation: Explanation, cwd: string, theme?:
 		return `${paint("text", `${pad(label, NAME_WIDTH)} ${figure}`)}${bar && ` ${paint("accent", bar)}`}`;
 	};
 	// One scale for all items, so that bars in different sections compare.
-	const scale = [explanation.features, explanation.plugins, explanation.skills, explanation.mcp, persona ?? []]
+	const scale = [
+		explanation.features,
+		explanation.packages,
+		explanation.plugins,
+		explanation.skills,
+		explanation.mcp,
+		persona ?? [],
+	]
 		.flat()
 		.reduce((most, item) => Math.max(most, item.tokens ?? 0), 1);
 	const section = (title: string, rows: Row[]): string[] => {
@@ -50,20 +57,26 @@ export function formatExplanation(explanation: Explanation, cwd: string, theme?:
 		return rows.length > 0 ? ["", heading(`${title} (${rows.length})`), ...groups] : [];
 	};
 	const axis = (label: string, value: string, reason: string): string =>
-		`${heading(pad(label, 9))}${paint("text", pad(tidy(value), 16))} ${paint("muted", tidy(reason))}`.trimEnd();
+		`${heading(pad(label, 10))}${paint("text", pad(tidy(value), 16))} ${paint("muted", tidy(reason))}`.trimEnd();
 
 	const domains = explanation.domains.map((name) => axis("Domain", name, reasons.domains[name] ?? ""));
 	const parts: [string, number][] = [
 		["Pi's prompt and other tools", tokens.pi],
 		["Features", tokens.features],
+		["Packages", tokens.packages],
+		["Minor modes", tokens.minorModes],
 		["Skills", sum(explanation.skills)],
 		["The skill list's heading and folders", tokens.skills - sum(explanation.skills)],
 		["MCP servers", sum(explanation.mcp)],
 		["Tools that reach MCP servers", tokens.mcp - sum(explanation.mcp)],
 		["Persona", tokens.persona],
+		["Workspace", tokens.workspace],
 	];
 	const largest = Math.max(...parts.map(([, cost]) => cost));
-	const unknown = tokens.unknown.length > 0 ? `, plus the tools of ${tidy(tokens.unknown.join(", "))} (unknown)` : "";
+	const unknown =
+		tokens.unknown.length > 0
+			? `, plus the tools of ${tidy(tokens.unknown.join(", "))} (unknown: run /po doctor --mcp)`
+			: "";
 	const omissions = [...Map.groupBy(leftOut, ({ reason }) => reason)].flatMap(([reason, items]) => [
 		paint("muted", `  ${tidy(reason)}`),
 		...[...Map.groupBy(items, ({ kind }) => kind)].map(([kind, same]) => {
@@ -78,10 +91,12 @@ export function formatExplanation(explanation: Explanation, cwd: string, theme?:
 		axis("Mode", explanation.majorMode, reasons.majorMode),
 		...(domains.length > 0 ? domains : [axis("Domains", "none", "")]),
 		axis("Profile", explanation.profile ?? "none", explanation.profile ? reasons.profile : ""),
+		...(explanation.workspace ? [axis("Workspace", explanation.workspace, reasons.workspace)] : []),
 		"",
 		heading(`Each request starts with ${formatTokens(tokens.total)} tokens${unknown}`),
 		...parts.filter(([, cost]) => cost > 0).map(([name, cost]) => row("  ", name, cost, largest)),
 		...section("Features", explanation.features),
+		...section("Packages", explanation.packages),
 		...section("Persona", persona ? [{ ...persona, name: persona.name + variables }] : []),
 		...section(
 			"Plugins",
@@ -89,9 +104,23 @@ export function formatExplanation(explanation: Explanation, cwd: string, theme?:
 		),
 		...section("Skills", explanation.skills),
 		...section("Agents", explanation.agents),
+		...section("Commands", explanation.commands),
+		...section(
+			"Hooks",
+			explanation.hooks.filter(({ obstacle }) => !obstacle),
+		),
+		...section(
+			"Hooks that do not run",
+			explanation.hooks.flatMap((hook) =>
+				hook.obstacle ? { ...hook, reason: `${hook.plugin ?? hook.path}: ${hook.obstacle}` } : [],
+			),
+		),
 		...section(
 			"MCP servers",
-			explanation.mcp.map((server) => ({ ...server, name: `${server.name} (${server.exposure})` })),
+			explanation.mcp.map((server) => ({
+				...server,
+				name: `${server.name} (${server.exposure}${server.tools === null ? "" : `, ${counted(server.tools, "tool")}`})`,
+			})),
 		),
 		...(leftOut.length > 0
 			? ["", heading(`Left out, saving ${formatTokens(tokens.saved)} tokens`), ...omissions]

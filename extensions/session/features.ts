@@ -15,6 +15,10 @@ export interface Feature {
 	wrappers?: AnyTool[];
 	/** The keys of the package's `config`. Each schema's description says what it expects. */
 	options?: Record<string, TSchema & { description?: string }>;
+	/** For `po doctor`. Throws with what is missing and what to do. */
+	check?(): Promise<void>;
+	/** For hooks, which know an edit only as old and new text. */
+	editsAsText?(ctx: ExtensionContext, file: string, input: unknown): Promise<{ oldText: string; newText: string }[]>;
 }
 
 /** A feature's module is imported, and its factory run, only when a mode first names it. */
@@ -60,6 +64,10 @@ export class Features {
 				(this.loaded.get(name)?.[kind] ?? []).map((tool) => ({ tool, purpose: `the feature "${name}"` })),
 			),
 		);
+	}
+
+	get(name: string): Feature | undefined {
+		return this.loaded.get(name);
 	}
 
 	toolsOf(name: string): AnyTool[] {

@@ -1,3 +1,4 @@
+import type { SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
 import type { Choice } from "../config/config.ts";
 import type { Loadout } from "../selection/loadout.ts";
 
@@ -9,8 +10,9 @@ export interface Handoff {
 	/** The answers to the trust question that were not saved, by repository. */
 	trustAnswers: Map<string, boolean>;
 	hostMcp: boolean;
-	/** The next session is a stored one, with a selection of its own. */
-	resumes: boolean;
+	/** After `resume`, the next session is a stored one, with a selection of its own. */
+	reason: SessionShutdownEvent["reason"];
+	startedHooks: Set<string>;
 }
 
 // Pi evaluates modules anew for each runtime, and a session that has no message yet has no file to read.

@@ -1,6 +1,6 @@
 import { type ExtensionAPI, parseArgs } from "@earendil-works/pi-coding-agent";
 import type { Choice } from "../config/config.ts";
-import { parseDomains, parseProfile } from "../selection/selection.ts";
+import { parseDomains, parseOptional } from "../selection/selection.ts";
 
 /** Pi's command line. A factory cannot use `getFlag`, which has only defaults then and never sees Pi's own flags. */
 export type Args = ReturnType<typeof parseArgs>;
@@ -10,6 +10,8 @@ const FLAGS = {
 	domains: { type: "string", description: "Start with these domains, separated by commas" },
 	"no-domains": { type: "boolean", description: "Start with no skills and no MCP servers" },
 	profile: { type: "string", description: "Start with this profile, or none" },
+	workspace: { type: "string", description: "Start in this workspace of the repository, or none" },
+	"emit-mcp": { type: "string", description: "Write the selected MCP servers to mcp.json in this folder, then exit" },
 	explain: { type: "boolean", description: "Show what would load, why and at what cost, then exit (add --json)" },
 } as const;
 
@@ -24,7 +26,33 @@ export function registerFlags(pi: ExtensionAPI, args: Args): void {
 }
 
 export function hasSelectionFlag({ unknownFlags }: Args): boolean {
-	return Object.keys(FLAGS).some((name) => name !== "explain" && unknownFlags.has(name));
+	return Object.keys(FLAGS).some((name) => name !== "explain" && name !== "emit-mcp" && unknownFlags.has(name));
+}
+
+export function resumes(args: Args): boolean {
+	return Boolean(args.continue || args.resume || args.session || args.sessionId || args.fork);
+}
+
+export function exitsAtStart({ unknownFlags }: Args): boolean {
+	return unknownFlags.has("explain") || unknownFlags.has("emit-mcp");
+}
+
+/** As `po init` and `po doctor` do. */
+export function runsOnlyPoCommand({ print, messages }: Args): boolean {
+	return Boolean(print) && messages.length === 1 && /^\/po\s/.test(messages[0] ?? "");
+}
+
+/** A launch that only reports, and so runs no hook. */
+export function isInspecting(args: Args): boolean {
+	return exitsAtStart(args) || runsOnlyPoCommand(args) || Boolean(args.help);
+}
+
+export function isOffline(args: Args): boolean {
+	return Boolean(args.offline) || /^(?:1|true|yes)$/i.test(process.env.PI_OFFLINE ?? "");
+}
+
+export function mayDownload(args: Args): boolean {
+	return !isInspecting(args) && !isOffline(args);
 }
 
 export function flagChoice({ unknownFlags }: Args): Partial<Choice> {
@@ -39,11 +67,15 @@ export function flagChoice({ unknownFlags }: Args): Partial<Choice> {
 		if (typeof value === "boolean") throw new Error(`--${name} needs a value.`);
 		return value;
 	};
-	return choiceOf(
+	const workspace = read("workspace");
+	const choice = choiceOf(
 		[read("major-mode"), "--major-mode"],
 		off !== undefined ? ["none", "--no-domains"] : [read("domains"), "--domains"],
 		[read("profile"), "--profile"],
 	);
+	return workspace === undefined
+		? choice
+		: { ...choice, workspace: { value: parseOptional(workspace), source: "--workspace" } };
 }
 
 export function environmentChoice({ PO_MAJOR_MODE, PO_DOMAINS, PO_PROFILE }: NodeJS.ProcessEnv): Partial<Choice> {
@@ -57,6 +89,6 @@ function choiceOf(mode: Given, domains: Given, profile: Given): Partial<Choice> 
 	return {
 		...(mode[0] && { majorMode: { value: mode[0].trim(), source: mode[1] } }),
 		...(domains[0] !== undefined && { domains: { value: parseDomains(domains[0]), source: domains[1] } }),
-		...(profile[0] !== undefined && { profile: { value: parseProfile(profile[0]), source: profile[1] } }),
+		...(profile[0] !== undefined && { profile: { value: parseOptional(profile[0]), source: profile[1] } }),
 	};
 }

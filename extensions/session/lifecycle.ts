@@ -3,7 +3,7 @@ import type { Choice } from "../config/config.ts";
 import type { Loadout } from "../selection/loadout.ts";
 import { toChoice } from "../selection/selection.ts";
 import { type Handoff, leaveHandoff } from "./handoff.ts";
-import { environmentChoice, flagChoice } from "./launch.ts";
+import { environmentChoice, exitsAtStart, flagChoice } from "./launch.ts";
 import { announce, announceMcpHost } from "./notices.ts";
 import { fail } from "./output.ts";
 import { type Session, selectionEntry } from "./session.ts";
@@ -11,7 +11,7 @@ import { type Session, selectionEntry } from "./session.ts";
 /** Gives the session its loadout at start, on `/tree` and once trusted, and passes it on at the end. */
 export function followLifecycle(session: Session, handoff: Handoff | undefined): void {
 	const { pi, args } = session;
-	const explains = args.unknownFlags.has("explain");
+	const exits = exitsAtStart(args);
 
 	const load = (ctx: ExtensionContext, choose: () => Partial<Choice>, mayAsk: boolean, lastGood?: Loadout) =>
 		session.exclusively(async (): Promise<void> => {
@@ -30,11 +30,8 @@ export function followLifecycle(session: Session, handoff: Handoff | undefined):
 		const keepsLive = event.reason === "reload" || event.reason === "new";
 		const lastGood = keepsLive ? handoff?.loadout : undefined;
 		// In RPC mode nothing reads the client's answer yet, so the question waits for the first input.
-		await load(ctx, () => startingChoice(session, event, ctx, handoff), ctx.mode === "tui" && !explains, lastGood);
-		if (explains) {
-			const { explainAndExit } = await import("./commands/explain.ts");
-			await explainAndExit(session, ctx);
-		}
+		await load(ctx, () => startingChoice(session, event, ctx, handoff), ctx.mode === "tui" && !exits, lastGood);
+		if (exits) await reportAndExit(session, ctx);
 		// A /po command reports for itself, and `po init --force` has to work on files that are broken.
 		if (ctx.hasUI || !args.messages[0]?.startsWith("/po ")) report(ctx);
 		if (event.reason === "startup") announceMcpHost(session, ctx);
@@ -64,9 +61,24 @@ export function followLifecycle(session: Session, handoff: Handoff | undefined):
 			loadout: session.loadout,
 			trustAnswers: session.trust.answers,
 			hostMcp: session.wantsMcpHost,
-			resumes: reason === "resume",
+			reason,
+			startedHooks: session.startedHooks,
 		});
 	});
+}
+
+/** Ends Pi inside `session_start`, which is before its MCP client starts a server. */
+async function reportAndExit(session: Session, ctx: ExtensionContext): Promise<never> {
+	const headless = { ...ctx, hasUI: false, mode: "print" } as const;
+	const flags = session.args.unknownFlags;
+	try {
+		if (flags.has("emit-mcp"))
+			await (await import("./commands/emit-mcp.ts")).emitMcp(session, headless, flags.get("emit-mcp"));
+		else await (await import("./commands/explain.ts")).showExplanation(session, headless, flags.has("json"));
+	} catch (error) {
+		fail(headless, error);
+	}
+	process.exit(0);
 }
 
 function startingChoice(

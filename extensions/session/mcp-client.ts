@@ -4,7 +4,7 @@ import { isFolder } from "../catalog/disk.ts";
 import { readPiServers } from "../catalog/pi-servers.ts";
 import { findPlaces } from "../config/places.ts";
 import type { Handoff } from "./handoff.ts";
-import { type Args, environmentChoice, hasSelectionFlag } from "./launch.ts";
+import { type Args, environmentChoice, hasSelectionFlag, resumes } from "./launch.ts";
 
 /** The entry in Pi's `extensions` setting that turns off the built-in client. */
 export const BUILTIN_OFF = "-builtin:mcp";
@@ -32,9 +32,9 @@ export function shouldHostMcp(args: Args, handoff: Handoff | undefined): boolean
 	if (handoff?.hostMcp) return true;
 	const cwd = process.cwd();
 	const configured = hasConfigFiles(cwd);
-	const resumes = handoff?.resumes || args.continue || args.resume || args.session || args.sessionId || args.fork;
+	const isStored = handoff?.reason === "resume" || resumes(args);
 	const selects = hasSelectionFlag(args) || Object.keys(environmentChoice(process.env)).length > 0;
-	if (!configured && !resumes && !selects) return false;
+	if (!configured && !isStored && !selects) return false;
 	const { extensions = [], packages = [] } = personalPiSettings().getGlobalSettings();
 	// The adapter replaces Pi's client and reads the same file. A second client would start each server twice.
 	if (JSON.stringify(packages).includes("pi-mcp-adapter")) return false;

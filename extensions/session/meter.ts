@@ -11,6 +11,7 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { readPiServers } from "../catalog/pi-servers.ts";
 import { type SelectedServer, serverNamespace } from "../selection/servers.ts";
 import type { Meter } from "../selection/tokens.ts";
+import { recordedCost } from "./mcp-costs.ts";
 import { exposuresOf, gatewaysFor, gatewaysKept, isMcpTool } from "./mcp-tools.ts";
 import { canReadSkills, withoutPiSkills } from "./prompt.ts";
 import type { Session } from "./session.ts";
@@ -20,10 +21,13 @@ type Declared = Pick<ToolInfo, "name" | "description" | "parameters">;
 /** What Pi's client writes above the servers that only `tool_search` reaches, near enough to count. */
 const DEFERRED_INTRO_TOKENS = 32;
 
+export function count(text: string): number {
+	return countTokens(text, { disallowedSpecial: new Set() });
+}
+
 /** Counts what a request holds in o200k tokens, with no model and no server. Call it while the agent is idle. */
 export function createMeter(session: Session, ctx: ExtensionContext): Meter {
 	const { pi, args, loadout } = session;
-	const count = (text: string): number => countTokens(text, { disallowedSpecial: new Set() });
 	const all = pi.getAllTools();
 	const active = all.filter(({ name }) => pi.getActiveTools().includes(name));
 	const kept = gatewaysKept(pi, args);
@@ -43,12 +47,21 @@ export function createMeter(session: Session, ctx: ExtensionContext): Meter {
 	const serverLine = ({ name, config }: SelectedServer): string =>
 		`- ${serverNamespace(name)} (connecting)${config.description ? `: ${config.description}` : ""}\n`;
 
+	/** What doctor has measured for a server whose tools would all be declared, and are not yet. */
+	const recordedTokens = (server: SelectedServer): number | undefined =>
+		connectedTools(server).length === 0 && exposuresOf(server.config).every((exposure) => exposure === "direct")
+			? recordedCost(server, ctx.cwd)?.tokens
+			: undefined;
+	const toolTokens = (tools: ToolInfo[]): number =>
+		tools.reduce((tokens, tool) => tokens + promptLines(tool), count(declarations(tools)));
+
 	const request = (servers: SelectedServer[]): number => {
 		const wanted = gatewaysFor(servers).filter((name) => name !== "codemode" || autoEnableCodemode);
 		const added = all.filter((tool) => wanted.includes(tool.name) && !own.includes(tool));
 		const tools = [...own, ...added, ...servers.flatMap(connectedTools)];
 		const gateways = rehearseGateways(pi, tools, servers);
 		let tokens = count(prompt) + count(declarations(gateways.declared)) + count(gateways.section);
+		for (const server of servers) tokens += recordedTokens(server) ?? 0;
 		for (const tool of new Set([...active, ...tools])) {
 			const snippet = gateways.definitions.find(({ name }) => name === tool.name)?.promptSnippet;
 			const isDeclared = gateways.declared.some(({ name }) => name === tool.name);
@@ -66,18 +79,21 @@ export function createMeter(session: Session, ctx: ExtensionContext): Meter {
 			const tools = own.filter((tool) =>
 				session.features.toolsOf(name).some((mine) => mine.name === tool.name && session.tools.provides(mine)),
 			);
-			return tools.reduce((tokens, tool) => tokens + promptLines(tool), count(declarations(tools)));
+			return toolTokens(tools);
 		},
+		package: (name) => toolTokens(own.filter((tool) => session.packages.ownerOf(tool.name) === name)),
+		toolCount: (server) => recordedCost(server, ctx.cwd)?.tools ?? null,
+		minorModes: Object.entries(session.minorModes.sections()),
 		server: (server) => {
 			const tools = connectedTools(server);
-			if (tools.length === 0 && exposuresOf(server.config).includes("direct")) return null;
+			if (tools.length === 0 && exposuresOf(server.config).includes("direct")) return recordedTokens(server) ?? null;
 			return count(declarations(tools) + (gatewaysFor([server]).length > 0 ? serverLine(server) : ""));
 		},
 	};
 }
 
 /** Tools in the form of OpenAI's API. Other providers' forms differ by a few tokens a tool. */
-function declarations(tools: Declared[]): string {
+export function declarations(tools: Declared[]): string {
 	const json = tools.map(({ name, description, parameters }) => ({
 		type: "function",
 		function: { name, description, parameters },

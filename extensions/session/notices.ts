@@ -42,14 +42,22 @@ export function announceMcpHost({ pi, servers }: Session, ctx: ExtensionContext)
 	notify(ctx, `Po runs Pi's MCP client itself, to start only the selected servers.${remedy}`, "info");
 }
 
-export function describeSelection({ majorMode, domains, profile }: Selection): string {
-	return inert([majorMode, domains.join(", ") || "no domains", profile ?? []].flat().join(" · "));
+export function describeSelection({ majorMode, domains, profile, workspace }: Selection): string {
+	return inert(
+		[majorMode, domains.join(", ") || "no domains", profile ?? [], workspace ? `in ${workspace}` : []]
+			.flat()
+			.join(" · "),
+	);
 }
 
 export function showInFooter(session: Session): void {
 	session.events.on("loadout", (ctx) => {
 		if (!ctx.hasUI) return;
-		const notes = [session.args.noMcp && "no MCP", session.error && "error, see /po explain"].filter(Boolean);
+		const notes = [
+			...session.minorModes.on(),
+			session.args.noMcp && "no MCP",
+			session.error && "error, see /po explain",
+		].filter(Boolean);
 		const text = [`po: ${describeSelection(session.loadout.selection)}`, ...notes].join(" · ");
 		ctx.ui.setStatus("po", ctx.mode === "tui" ? ctx.ui.theme.fg(session.error ? "error" : "dim", text) : text);
 	});

@@ -35,3 +35,18 @@ export function fail(ctx: ExtensionContext, error: unknown): void {
 	notify(ctx, errorMessage(error), "error");
 	if (!ctx.hasUI) process.exit(1);
 }
+
+/** Shows `label` while `work` runs: in the footer, or with no UI on standard error. */
+export async function withProgress<T>(
+	ctx: ExtensionContext | undefined,
+	label: string,
+	work: () => Promise<T>,
+): Promise<T> {
+	if (ctx?.hasUI) ctx.ui.setStatus("po-progress", inert(`${label}…`));
+	else console.error(`po: ${inert(label)}…`);
+	try {
+		return await work();
+	} finally {
+		if (ctx?.hasUI) ctx.ui.setStatus("po-progress", undefined);
+	}
+}

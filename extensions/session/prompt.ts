@@ -1,10 +1,14 @@
 import type { Loadout } from "../selection/loadout.ts";
-import { listSkills, personaText } from "../selection/prompt.ts";
+import { listSkills, sectionText } from "../selection/prompt.ts";
 import type { Session } from "./session.ts";
 
 /** The system prompt sections that follow from a loadout. Pi leaves out an empty one. */
-function promptSections({ skills, profile }: Pick<Loadout, "skills" | "profile">): Record<string, string> {
-	return { skills: listSkills(skills).text, persona: personaText(profile?.text ?? "") };
+function promptSections({ skills, profile, workspace }: Loadout): Record<string, string> {
+	return {
+		skills: listSkills(skills).text,
+		persona: sectionText("persona", profile?.text),
+		workspace: sectionText("workspace", workspace?.instructions),
+	};
 }
 
 export function withoutPiSkills(prompt: string): string {
@@ -22,9 +26,9 @@ export function scopePrompt(session: Session): void {
 		// First, because Pi sends the request even if this handler throws.
 		options.skills = [];
 		await session.settled();
-		const { skills, profile } = session.refreshed();
-		const listed = canReadSkills(session.pi.getActiveTools()) ? skills : [];
-		const sections = promptSections({ skills: listed, profile });
+		const loadout = session.refreshed();
+		const listed = canReadSkills(session.pi.getActiveTools()) ? loadout.skills : [];
+		const sections = { ...promptSections({ ...loadout, skills: listed }), ...session.minorModes.sections() };
 		Object.assign(options.sections, sections);
 		// An earlier extension has replaced the prompt, usually with Pi's plus a line, so sections no longer count.
 		if (options.forceSystemPrompt !== undefined) {

@@ -59,8 +59,7 @@ export class Servers {
 			const signature = JSON.stringify(config, (key, value) => (/PLUGIN_(ROOT|DATA)$/.test(key) ? "" : value));
 			attempt(diagnostics, server.file, () => {
 				if (this.registered.get(name) !== signature) {
-					const needsData = server.strict || JSON.stringify(server.definition).includes("PLUGIN_DATA");
-					if (server.plugin && needsData) mkdirSync(server.plugin.data, { recursive: true, mode: 0o700 });
+					makeDataFolder(server);
 					this.pi.registerMcpServer(name, config);
 					added.push(use);
 				}
@@ -98,4 +97,9 @@ export class Servers {
 		const kept = active.filter((name) => !candidates.includes(name) || needed.includes(name));
 		if (kept.length < active.length) this.pi.setActiveTools(kept);
 	}
+}
+
+export function makeDataFolder({ plugin, strict, definition }: Server): void {
+	if (plugin && (strict || JSON.stringify(definition).includes("PLUGIN_DATA")))
+		mkdirSync(plugin.data, { recursive: true, mode: 0o700 });
 }

@@ -2,18 +2,23 @@ import { EventEmitter } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { openCatalog } from "../catalog/catalog.ts";
+import { isCached } from "../catalog/remote.ts";
 import { type Choice, type Config, loadConfig } from "../config/config.ts";
-import type { Diagnostic } from "../config/diagnostic.ts";
+import { attempt, type Diagnostic } from "../config/diagnostic.ts";
 import { findPlaces, type Places } from "../config/places.ts";
 import { emptyLoadout, type Loadout, resolveLoadout } from "../selection/loadout.ts";
 import type { Selection, Sources } from "../selection/selection.ts";
 import { EntryKind } from "./entries.ts";
 import { type FeatureModules, Features } from "./features.ts";
+import { fetchMissing, remotePlugins } from "./fetch/missing.ts";
 import type { FileChange } from "./files/changes.ts";
 import { Snapshots } from "./files/snapshots.ts";
 import type { Handoff } from "./handoff.ts";
 import { readHost, readPiSkills } from "./host.ts";
-import type { Args } from "./launch.ts";
+import { type Args, mayDownload, runsOnlyPoCommand } from "./launch.ts";
+import { shouldHostMcp } from "./mcp-client.ts";
+import { MinorModes } from "./minor-modes.ts";
+import { type Importer, Packages } from "./packages/packages.ts";
 import { Servers } from "./servers.ts";
 import { environmentOffers } from "./shell.ts";
 import { Tools } from "./tools.ts";
@@ -41,6 +46,10 @@ export class Session {
 	readonly features: Features;
 	readonly tools: Tools;
 	readonly snapshots: Snapshots;
+	readonly packages: Packages;
+	readonly minorModes: MinorModes;
+	/** The SessionStart hooks that need not run again after a reload. */
+	readonly startedHooks = new Set<string>();
 	/** How parts of Po that do not import each other hear of each other. */
 	readonly events = new EventEmitter<{ loadout: [ExtensionContext]; fileChange: [FileChange] }>();
 	loadout: Loadout = emptyLoadout();
@@ -56,13 +65,16 @@ export class Session {
 	problems: Diagnostic[] = [];
 	private queue: Promise<unknown> = Promise.resolve();
 
-	constructor(pi: ExtensionAPI, args: Args, modules: FeatureModules, hostMcp: boolean, handoff?: Handoff) {
+	constructor(pi: ExtensionAPI, args: Args, modules: FeatureModules, importer: Importer, handoff?: Handoff) {
+		const hostMcp = shouldHostMcp(args, handoff);
 		this.pi = pi;
 		this.args = args;
 		this.trust = new Trust(pi, args, handoff?.trustAnswers);
 		this.servers = new Servers(pi, args, hostMcp);
 		this.features = new Features(modules);
-		this.tools = new Tools(pi, args.tools);
+		this.packages = new Packages(pi, importer);
+		this.minorModes = new MinorModes(pi);
+		this.tools = new Tools(pi, (tool) => this.packages.ownerOf(tool), args.tools);
 		this.snapshots = new Snapshots(pi);
 		this.wantsMcpHost = hostMcp;
 	}
@@ -76,7 +88,7 @@ export class Session {
 			await this.load(ctx, { change, mayAsk, restored });
 		};
 		if (trusted === undefined && mayAsk && places.local) return askAndRetry();
-		const sources = await this.readSources(ctx, places, trusted ?? false);
+		let sources = await this.readSources(ctx, places, trusted ?? false);
 		const { config, host } = sources;
 		let loadout: Loadout;
 		try {
@@ -86,6 +98,20 @@ export class Session {
 		}
 		if (trusted === undefined && mayAsk && loadout.withheld.length > 0) return askAndRetry();
 		await this.features.load(this, ctx, loadout.features);
+
+		const downloads = mayDownload(this.args);
+		const missing = remotePlugins(sources.catalog, loadout.plugins).filter(
+			({ remote }) => downloads && !isCached(remote),
+		);
+		if (missing.length > 0) {
+			const failures = await fetchMissing(ctx, missing);
+			sources = { ...sources, catalog: openCatalog(config) };
+			loadout = resolveLoadout(sources, loadout.choice);
+			loadout.diagnostics.unshift(...failures);
+		}
+		if (downloads) await this.packages.install(loadout.packages, ctx.cwd, ctx);
+		// Only a command can reload, which is the cleaner way for a package to come.
+		if (restored && !runsOnlyPoCommand(this.args)) await this.packages.load(loadout.packages, ctx.cwd, ctx);
 
 		const { choice, selection } = loadout;
 		this.chosen = { ...choice, domains: { ...choice.domains, value: selection.domains } };
@@ -169,13 +195,15 @@ export class Session {
 
 	private install(ctx: ExtensionContext, loadout: Loadout, restored: boolean): void {
 		this.loadout = loadout;
-		this.problems = [];
+		this.packages.admit();
+		this.problems = runsOnlyPoCommand(this.args) ? [] : this.packages.problems(loadout.packages);
 		this.tools.apply(
 			ctx.cwd,
 			[...this.features.offers(loadout.features), ...environmentOffers(this, ctx.cwd)],
 			this.problems,
 		);
 		this.servers.apply(loadout.servers, restored && ctx.sessionManager.getBranch().some(isMessage), this.problems);
+		if (restored) attempt(this.problems, "minor modes", () => this.minorModes.restore(ctx));
 		this.events.emit("loadout", ctx);
 	}
 }

@@ -1,10 +1,16 @@
+import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import {
 	type BashToolOptions,
 	createBashToolDefinition,
 	createLocalBashOperations,
 	type ExtensionAPI,
+	type ExtensionContext,
 } from "@earendil-works/pi-coding-agent";
+import type { PluginInfo } from "../catalog/plugin.ts";
+import { pluginVariables } from "../catalog/variables.ts";
+import { attempt } from "../config/diagnostic.ts";
+import { findPlaces } from "../config/places.ts";
 import type { Session } from "./session.ts";
 import type { ToolOffer } from "./tools.ts";
 
@@ -36,6 +42,16 @@ export function carryEnvironment(session: Session): void {
 		const local = createLocalBashOperations(shellSettings(session.pi));
 		return { operations: { exec: (command, ...rest) => local.exec(`${exports.join("")}${command}`, ...rest) } };
 	});
+}
+
+/** The environment of a hook or of a command's inline shell. */
+export function pluginEnvironment(
+	session: Session,
+	{ cwd }: ExtensionContext,
+	plugin: PluginInfo | undefined,
+): NodeJS.ProcessEnv {
+	if (plugin) attempt([], plugin.data, () => mkdirSync(plugin.data, { recursive: true, mode: 0o700 }));
+	return { ...session.loadout.env, ...process.env, ...pluginVariables(plugin, findPlaces(cwd).repository) };
 }
 
 export function quote(text: string): string {

@@ -1,10 +1,10 @@
 import { type ExtensionContext, isReadToolResult } from "@earendil-works/pi-coding-agent";
 import { type AutocompleteProvider, CombinedAutocompleteProvider } from "@earendil-works/pi-tui";
-import { attempt } from "../config/diagnostic.ts";
 import { unknownName } from "../config/names.ts";
 import { findPlaces, resolvePath } from "../config/places.ts";
-import { type SelectedSkill, selectToolbox } from "../selection/toolbox.ts";
+import type { SelectedSkill } from "../selection/toolbox.ts";
 import { fail } from "./output.ts";
+import { commandItems, domainWith } from "./plugin-commands.ts";
 import type { Session } from "./session.ts";
 import { skillMessage, skillVariables } from "./skill-text.ts";
 
@@ -62,11 +62,9 @@ function findSkill(session: Session, name: string): SelectedSkill {
 		throw new Error(`Several skills are called "${name}": ${matches.map((m) => `/skill:${m.name}`).join(", ")}.`);
 	}
 	const { sources } = session;
-	const domain = sources?.config.domains.byName
-		.values()
-		.find((other) => attempt([], "", () => answering(selectToolbox(sources, [other]).skills))?.length);
+	const domain = domainWith(session, (toolbox) => answering(toolbox.skills).length > 0);
 	if (domain) {
-		throw new Error(`Skill "${name}" is not selected. The domain "${domain.name}" has it: /domains +${domain.name}`);
+		throw new Error(`Skill "${name}" is not selected. The domain "${domain}" has it: /domains +${domain}`);
 	}
 	if (sources?.host.skills.some((shared) => shared.name === name)) {
 		throw new Error(`Skill "${name}" is not selected, and no domain has it. Add it to a domain's sharedSkills.`);
@@ -75,7 +73,7 @@ function findSkill(session: Session, name: string): SelectedSkill {
 	throw new Error(unknownName("skill", name, names));
 }
 
-/** Pi's list of commands is fixed until a reload, so the skills in its suggestions are exchanged here. */
+/** Pi's list of commands is fixed until a reload, so its skills are exchanged here, and plugins' commands added. */
 function completeSkills(session: Session, base: AutocompleteProvider): AutocompleteProvider {
 	return {
 		triggerCharacters: base.triggerCharacters,
@@ -88,6 +86,7 @@ function completeSkills(session: Session, base: AutocompleteProvider): Autocompl
 			const skills = session.pi.getSettings().enableSkillCommands === false ? [] : session.refreshed().skills;
 			const commands = [
 				...others,
+				...commandItems(session.loadout),
 				...skills.map(({ name, description }) => ({ name: `skill:${name}`, description })),
 			];
 			return new CombinedAutocompleteProvider(commands, "").getSuggestions(lines, line, column, options);

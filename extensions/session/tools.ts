@@ -39,19 +39,23 @@ const COMPANIONS: Record<string, string> = { grep: "read", runs: "bash" };
 /** Keeps Po's tools equal to those of the loadout. Another extension's version may be a sandbox, so Po yields. */
 export class Tools {
 	private readonly pi: ExtensionAPI;
+	private readonly packageWith: (tool: string) => string | undefined;
 	private readonly toolFlags: string[];
 	private readonly registered = new Set<string>();
 	private current = new Map<string, AnyTool>();
 
-	constructor(pi: ExtensionAPI, toolFlags: string[] = []) {
+	constructor(pi: ExtensionAPI, packageWith: (tool: string) => string | undefined, toolFlags: string[] = []) {
+		this.packageWith = packageWith;
 		this.pi = pi;
 		this.toolFlags = toolFlags;
 	}
 
-	/** The path of another extension that provides the tool. */
+	/** Another extension or package that provides the tool. */
 	rival(name: string): string | undefined {
 		const source = this.pi.getAllTools().find((tool) => tool.name === name)?.sourceInfo;
-		return this.registered.has(name) || source?.source === "builtin" ? undefined : source?.path;
+		return this.registered.has(name) || source?.source === "builtin"
+			? undefined
+			: (this.packageWith(name) ?? source?.path);
 	}
 
 	provides(tool: AnyTool): boolean {

@@ -4,12 +4,13 @@ import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
 import { replaceControlCharacters, truncateToWidth } from "@earendil-works/pi-tui";
 import { openCatalog } from "../catalog/catalog.ts";
 import { isFolder, isInside, strings } from "../catalog/disk.ts";
+import { hooksOfGroup } from "../catalog/hooks.ts";
 import type { Server } from "../catalog/servers.ts";
 import { type Config, loadConfig } from "../config/config.ts";
 import { attempt, errorMessage } from "../config/diagnostic.ts";
 import type { Places } from "../config/places.ts";
 
-const MAX_SERVERS = 8;
+const MAX_COMMAND_LINES = 8;
 const MAX_NAMES = 6;
 
 /** Lists what trusting would allow. It reads the repository's files and runs none of them. */
@@ -49,12 +50,29 @@ function inventory(config: Config): string[] {
 	const packages = [defaultPackages, ...layers.values().map((layer) => layer.packages)].flat();
 	const profiles = catalog.profiles().items.filter(({ source }) => isLocal(source));
 	const names = (items: { name: string }[]): string[] => items.map(({ name }) => name);
+	const hooks = [
+		...[...config.hookGroups.values()].filter(({ at }) => isLocal(at())).flatMap(hooksOfGroup),
+		...plugins.flatMap((ref) => catalog.plugin(ref).hooks),
+	];
+	const downloads = plugins.flatMap((ref) => catalog.plugin(ref).remote?.source ?? []);
 	return [
-		...servers.slice(0, MAX_SERVERS).map((server) => `Server ${server.name}: ${commandLine(server)}`),
-		...listing("More servers", names(servers.slice(MAX_SERVERS))),
+		...hooks
+			.slice(0, MAX_COMMAND_LINES)
+			.map(({ event, command, args = [] }) => `Hook ${event}: ${[command, ...args].join(" ")}`),
+		...listing(
+			"More hooks",
+			hooks.slice(MAX_COMMAND_LINES).map(({ event }) => event),
+		),
+		...listing(
+			"Downloads",
+			downloads.map((source) => (source.kind === "git" ? source.url : `npm:${source.name}`)),
+		),
+		...servers.slice(0, MAX_COMMAND_LINES).map((server) => `Server ${server.name}: ${commandLine(server)}`),
+		...listing("More servers", names(servers.slice(MAX_COMMAND_LINES))),
 		...listing("Plugins", names(plugins)),
 		...listing("Packages", names(packages.filter(({ source }) => isLocal(source)))),
 		...listing("Domains", names(domains)),
+		...listing("Workspaces", names(config.workspaces)),
 		...listing("Skills", names(catalog.repositorySkills().items)),
 		...listing("Profiles", names(profiles)),
 		...listing("Variables", [...new Set(profiles.flatMap(({ env }) => Object.keys(env)))]),

@@ -69,7 +69,8 @@ export class Trust {
 		return trusted;
 	}
 
-	private async stated(cwd: string, places: Places): Promise<boolean | undefined> {
+	/** The decision as far as it is known without a session. */
+	async stated(cwd: string, places: Places): Promise<boolean | undefined> {
 		if (this.args.projectTrustOverride !== undefined) return this.args.projectTrustOverride;
 		const policy = await personalPolicy(places);
 		if (policy === "never") return false;

@@ -152,7 +152,7 @@ test("links work inside a marketplace, and a link, path or loop that leaves it i
 		"huge/SKILL.md: The file has",
 		"skills/secret: Skipped",
 		'"gone@shop" is missing',
-		"remote source",
+		"has not been fetched",
 		"plugins[4]",
 	]) {
 		expect(messages(diagnostics)).toContain(text);

@@ -25,7 +25,7 @@ test("config.yaml merges by field, except for what is personal or replaced whole
 	expect(config.settings.modes.planning.main).toEqual({ model: "a/b", thinking: "high" });
 	expect(config.settings.voice.adapters["mlx-whisper"]).toEqual({ binary: "mine", model: { id: "i" } });
 	expect(messages(config.diagnostics)).toMatch(/Ignored projectTrust.*Ignored editor.*Ignored voice/s);
-	expect(Object.values(config.defaults).map(({ value }) => value)).toEqual(["copilot", ["default"], "p"]);
+	expect(Object.values(config.defaults).map(({ value }) => value)).toEqual(["copilot", ["default"], "p", null]);
 	expect(Object.isFrozen(config.domains.byName.get("default").mcp.servers)).toBe(true);
 	expect((await box.config(false)).defaults.majorMode.value).toBe("minimal");
 });

@@ -25,7 +25,8 @@ const pluginUse = z.strictObject({
 	name: text.describe("A plugin's name, or plugin@marketplace."),
 	skills: patterns.optional().describe("Names or * patterns. Absent keeps all; [] keeps none."),
 	agents: patterns.optional().describe("Names or * patterns. Absent keeps all; [] keeps none."),
-	hooks: z.boolean().optional(),
+	commands: patterns.optional().describe("Names or * patterns. Absent keeps all; [] keeps none."),
+	hooks: z.boolean().optional().describe("false leaves out this plugin's hooks."),
 	mcp: z.boolean().optional().describe("false leaves out this plugin's servers."),
 });
 

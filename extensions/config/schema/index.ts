@@ -1,10 +1,19 @@
 import { z } from "zod";
 import { configSchema } from "./config.ts";
 import { domainsSchema } from "./domains.ts";
+import { hooksSchema } from "./hooks.ts";
 import { modesSchema } from "./modes.ts";
 import { profilesSchema } from "./profiles.ts";
+import { workspacesSchema } from "./workspaces.ts";
 
-export const schemas = { config: configSchema, modes: modesSchema, domains: domainsSchema, profiles: profilesSchema };
+export const schemas = {
+	config: configSchema,
+	modes: modesSchema,
+	domains: domainsSchema,
+	profiles: profilesSchema,
+	hooks: hooksSchema,
+	workspaces: workspacesSchema,
+};
 
 export type FileData = { [Name in keyof typeof schemas]: z.infer<(typeof schemas)[Name]> };
 

@@ -6,9 +6,13 @@ const packages = z
 		z.union([text, z.strictObject({ name: text, optional: z.boolean().optional(), config: freeForm.optional() })]),
 	)
 	.nullish()
-	.describe("Features, in load order.");
+	.describe("Features of Po and Pi packages, in load order.");
 
-const layer = z.strictObject({ packages, extensions: texts.optional(), hookGroups: texts.optional() });
+const layer = z.strictObject({
+	packages,
+	extensions: texts.optional().describe("Extension files or folders."),
+	hookGroups: texts.optional().describe("Groups of hooks.yaml."),
+});
 const mode = z.union([texts, z.strictObject({ description: z.string(), layers: texts }).partial()]);
 
 export const modesSchema = z
@@ -21,3 +25,4 @@ export const modesSchema = z
 	.partial();
 
 export type ModesFile = z.infer<typeof modesSchema>;
+export type LayerEntry = z.infer<typeof layer>;

@@ -11,7 +11,7 @@ import type { Feature } from "../../session/features.ts";
 import { findPath } from "../../session/files/find-path.ts";
 import type { Session } from "../../session/session.ts";
 import type { AnyTool } from "../../session/tools.ts";
-import { editSchema, prepareArguments } from "./arguments.ts";
+import { type EditInput, editSchema, prepareArguments } from "./arguments.ts";
 import type { EditDetails } from "./edit.ts";
 
 export default function edit(session: Session, { cwd }: ExtensionContext): Feature {
@@ -36,5 +36,9 @@ export default function edit(session: Session, { cwd }: ExtensionContext): Featu
 				return editFile(session, ctx, file, input);
 			}),
 	};
-	return { tools: [tool] };
+	return {
+		tools: [tool],
+		editsAsText: async (ctx, file, input) =>
+			(await import("./as-text.ts")).editsAsText(session.snapshots, ctx, file, input as EditInput),
+	};
 }

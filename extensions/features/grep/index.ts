@@ -21,5 +21,5 @@ export default function grep(session: Session, { cwd }: ExtensionContext): Featu
 		}),
 		execute: async (...call) => (await import("./grep.ts")).runGrep(session, ...call),
 	};
-	return { tools: [tool] };
+	return { tools: [tool], check: async () => (await import("../../../native/ripgrep.ts")).checkRipgrep() };
 }

@@ -84,5 +84,5 @@ export default function runner(session: Session, startCtx: ExtensionContext): Fe
 			(await import("./command.ts")).runsCommand(existing(), argument, ctx),
 		),
 	});
-	return { tools: [bash, runs], options };
+	return { tools: [bash, runs], options, check: async () => (await import("./check.ts")).checkRunner(startCtx.cwd) };
 }

@@ -17,3 +17,8 @@ export function profileItems({ catalog }: Sources): PickerItem[] {
 	const profiles = catalog.profiles().items.map(({ name, folder }) => ({ name, description: folder }));
 	return [{ name: "none", description: "No persona" }, ...profiles];
 }
+
+export function workspaceItems({ config }: Sources): PickerItem[] {
+	const workspaces = config.workspaces.map(({ name, alias = "" }) => ({ name, description: alias }));
+	return [{ name: "none", description: "No workspace" }, ...workspaces];
+}

@@ -4,13 +4,13 @@ import type { Choice } from "../../config/config.ts";
 import { errorMessage } from "../../config/diagnostic.ts";
 import { expandDomains } from "../../selection/domains.ts";
 import type { Sources } from "../../selection/selection.ts";
-import { sum, toolboxTokens } from "../../selection/tokens.ts";
-import { selectToolbox } from "../../selection/toolbox.ts";
+import { type Meter, sum, toolboxTokens } from "../../selection/tokens.ts";
+import { selectToolbox, type Toolbox } from "../../selection/toolbox.ts";
 import { counted, formatTokens } from "../explanation-text.ts";
 import { inert, show } from "../output.ts";
 import { type Picker, pick } from "../picker.ts";
 import type { Session } from "../session.ts";
-import { domainItems, modeItems, profileItems } from "./choices.ts";
+import { domainItems, modeItems, profileItems, workspaceItems } from "./choices.ts";
 
 /** Asks for one axis, and answers as the command's argument would. With no UI it only lists the choices. */
 export async function choose(
@@ -19,13 +19,14 @@ export async function choose(
 	ctx: ExtensionCommandContext,
 ): Promise<string | undefined> {
 	const sources = await session.currentSources(ctx);
-	const { majorMode, profile } = session.loadout.selection;
-	const picker: Picker =
-		axis === "domains"
-			? await domainPicker(session, sources, ctx)
-			: axis === "majorMode"
-				? { title: "Major mode", items: modeItems(sources), selected: [majorMode] }
-				: { title: "Profile", items: profileItems(sources), selected: [profile ?? "none"] };
+	const { majorMode, profile, workspace } = session.loadout.selection;
+	const pickers: Record<keyof Choice, () => Picker | Promise<Picker>> = {
+		majorMode: () => ({ title: "Major mode", items: modeItems(sources), selected: [majorMode] }),
+		domains: () => domainPicker(session, sources, ctx),
+		profile: () => ({ title: "Profile", items: profileItems(sources), selected: [profile ?? "none"] }),
+		workspace: () => ({ title: "Workspace", items: workspaceItems(sources), selected: [workspace ?? "none"] }),
+	};
+	const picker = await pickers[axis]();
 	if (picker.items.length === 0) throw new Error("No domain is defined. Add one with /po edit domains.");
 	if (ctx.mode === "tui") return (await pick(ctx, picker))?.join(",").replace(/^$/, "none");
 
@@ -45,19 +46,9 @@ async function domainPicker(session: Session, sources: Sources, ctx: ExtensionCo
 		try {
 			const toolbox = selectToolbox(sources, expandDomains(sources.config.domains, { value: names, source: "" }));
 			const { skills, servers } = toolbox;
-			const cost = toolboxTokens(meter, toolbox);
-			// What all servers share would drown the differences between domains, so only the total has it.
-			const own = cost.skills + sum(servers.map((server) => ({ tokens: meter.server(server) })));
-			const shared = cost.skills + cost.mcp - own;
-			const note = isTotal && shared > 0 ? ` (${formatTokens(shared)} to reach servers)` : "";
-			const open = servers.some((server) => meter.server(server) === null) ? "+" : "";
 			const list = (items: { name: string }[]): string => items.map(({ name }) => name).join(", ") || "none";
 			return {
-				summary: [
-					counted(skills.length, "skill"),
-					counted(servers.length, "server"),
-					`${formatTokens(isTotal ? own + shared : own)}${open} tokens${note}`,
-				].join(" · "),
+				summary: summarise(meter, toolbox, isTotal),
 				details: [`Skills: ${list(skills)}`, `Servers: ${list(servers)}`],
 			};
 		} catch (error) {
@@ -70,4 +61,21 @@ async function domainPicker(session: Session, sources: Sources, ctx: ExtensionCo
 		selected: session.loadout.selection.domains,
 		total: (names) => `Total: ${weigh(names, true).summary}`,
 	};
+}
+
+export function summarise(meter: Meter, toolbox: Toolbox, isTotal: boolean): string {
+	const { skills, servers, commands, hooks } = toolbox;
+	const cost = toolboxTokens(meter, toolbox);
+	// What all servers share would drown the differences between domains, so only the total has it.
+	const own = cost.skills + sum(servers.map((server) => ({ tokens: meter.server(server) })));
+	const shared = cost.skills + cost.mcp - own;
+	const note = isTotal && shared > 0 ? ` (${formatTokens(shared)} to reach servers)` : "";
+	const open = servers.some((server) => meter.server(server) === null) ? "+" : "";
+	return [
+		counted(skills.length, "skill"),
+		counted(servers.length, "server"),
+		...(commands.length > 0 ? [counted(commands.length, "command")] : []),
+		...(hooks.length > 0 ? [counted(hooks.length, "hook")] : []),
+		`${formatTokens(isTotal ? own + shared : own)}${open} tokens${note}`,
+	].join(" · ");
 }

@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { writeStarters } from "../../config/init.ts";
 import { findPlaces, samePath } from "../../config/places.ts";
 import { inert, show } from "../output.ts";
@@ -12,7 +13,13 @@ export function configFolder(cwd: string, local: boolean): string {
 	return local ? folder : personal;
 }
 
-export async function init(_session: Session, ctx: ExtensionContext, words: string[]): Promise<void> {
+export async function init(session: Session, ctx: ExtensionCommandContext, words: string[]): Promise<void> {
 	const options = { local: words.includes("--local"), force: words.includes("--force") };
-	await show(ctx, inert(writeStarters(configFolder(ctx.cwd, options.local), options).join("\n")));
+	const folder = configFolder(ctx.cwd, options.local);
+	const domains = join(folder, "domains.yaml");
+	const isFresh = !options.local && (options.force || !existsSync(domains));
+	await show(ctx, inert(writeStarters(folder, options).join("\n")));
+	// If a file that was kept is broken, there is nothing to base a proposal on.
+	const sources = isFresh && (await session.currentSources(ctx).catch(() => undefined));
+	if (sources) await (await import("./adopt.ts")).adopt(session, ctx, sources, domains);
 }

@@ -1,11 +1,16 @@
 import { existsSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { isCached, toRemote } from "../../catalog/remote.ts";
+import { attempt } from "../../config/diagnostic.ts";
 import { inert, notify, show } from "../output.ts";
 import type { Session } from "../session.ts";
 
 export async function listPlugins(session: Session, ctx: ExtensionContext, words: string[]): Promise<void> {
 	const { config, catalog } = await session.currentSources(ctx);
-	const plugins = catalog.plugins.list().map(({ id, path }) => ({ id, path }));
+	const plugins = catalog.plugins.list().map(({ id, path, descriptor }) => {
+		const remote = path ? undefined : attempt([], id, () => toRemote(descriptor, config.places.personal));
+		return { id, path: remote && isCached(remote) ? remote.root : path };
+	});
 	for (const { source, message } of catalog.plugins.diagnostics) notify(ctx, `${source}: ${message}`);
 	if (config.places.local && !config.trusted) notify(ctx, "The repository is not trusted, so Po skipped its .po.");
 	if (words.includes("--json")) return show(ctx, JSON.stringify(plugins, null, 2));

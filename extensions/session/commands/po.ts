@@ -3,13 +3,17 @@ import { FILE_NAMES } from "../../config/files.ts";
 import { unknownName } from "../../config/names.ts";
 import { show } from "../output.ts";
 import type { Session } from "../session.ts";
+import { workspaceItems } from "./choices.ts";
 import { complete, reportingErrors, untilIdle } from "./command.ts";
+import { switchWorkspace } from "./switch.ts";
 
 interface Subcommand {
 	name: string;
 	description: string;
 	/** The words that may follow. */
 	words: readonly string[];
+	/** The names that may follow, which `run` checks itself. */
+	names?(session: Session): { name: string; description?: string }[];
 	run(session: Session, ctx: ExtensionCommandContext, words: string[]): Promise<void>;
 }
 
@@ -23,6 +27,45 @@ const SUBCOMMANDS: Subcommand[] = [
 			await untilIdle(ctx);
 			await showExplanation(session, ctx, words.includes("--json"));
 		},
+	},
+	{
+		name: "status",
+		description: "Show repository, workspace and selection",
+		words: [],
+		run: async (session, ctx) => (await import("./status.ts")).showStatus(session, ctx),
+	},
+	{
+		name: "workspace",
+		description: "Choose a workspace of this repository, or none",
+		words: [],
+		names: ({ sources }) => (sources ? workspaceItems(sources) : []),
+		run: switchWorkspace,
+	},
+	{
+		name: "minor",
+		description: "List the minor modes, or switch one",
+		words: ["on", "off"],
+		names: ({ minorModes }) => minorModes.all(),
+		run: async (...args) => (await import("./minor.ts")).switchMinorMode(...args),
+	},
+	{
+		name: "help",
+		description: "Let the agent read the guides to Po",
+		words: ["on", "off"],
+		run: async (session, ctx, words) =>
+			(await import("./minor.ts")).switchMinorMode(session, ctx, ["help", ...words]),
+	},
+	{
+		name: "sync",
+		description: "Install and update what every layer and domain needs",
+		words: ["--check"],
+		run: async (...args) => (await import("./sync.ts")).sync(...args),
+	},
+	{
+		name: "doctor",
+		description: "Check the set-up, and say what to do",
+		words: ["--mcp"],
+		run: async (...args) => (await import("./doctor.ts")).doctor(...args),
 	},
 	{
 		name: "plugins",
@@ -62,8 +105,9 @@ export function registerPoCommand(session: Session): void {
 		getArgumentCompletions: (argument) => {
 			const [, head = "", word = ""] = /^(.*\s)?(.*)$/s.exec(argument) ?? [];
 			if (!head.trim()) return complete(head, word, SUBCOMMANDS);
-			const words = SUBCOMMANDS.find(({ name }) => head.trim().split(/\s+/)[0] === name)?.words ?? [];
-			const options = words.map((name) => ({ name }));
+			const [first, second] = head.trim().split(/\s+/);
+			const command = SUBCOMMANDS.find(({ name }) => name === first);
+			const options = (!second && command?.names?.(session)) || (command?.words ?? []).map((name) => ({ name }));
 			return complete(head, word, options);
 		},
 		handler: reportingErrors(async (argument, ctx) => {
@@ -73,7 +117,7 @@ export function registerPoCommand(session: Session): void {
 			const names = SUBCOMMANDS.map((candidate) => candidate.name);
 			if (!command) throw new Error(unknownName("command", name, names));
 			if (words.includes("--help")) return show(ctx, usage(command));
-			const stray = words.find((word) => !command.words.includes(word));
+			const stray = !command.names && words.find((word) => !command.words.includes(word));
 			if (stray) throw new Error(`/po ${name}: ${unknownName("argument", stray, command.words)}`);
 			await command.run(session, ctx, words);
 		}),
@@ -81,5 +125,5 @@ export function registerPoCommand(session: Session): void {
 }
 
 function usage({ name, words, description }: Subcommand): string {
-	return `/po ${name.padEnd(9)}${description}${words.length > 0 ? ` [${words.join(" ")}]` : ""}`;
+	return `/po ${name.padEnd(11)}${description}${words.length > 0 ? ` [${words.join(" ")}]` : ""}`;
 }

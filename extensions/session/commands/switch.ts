@@ -1,7 +1,7 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Choice } from "../../config/config.ts";
 import { editDomains } from "../../selection/domains.ts";
-import { parseProfile, type Sources } from "../../selection/selection.ts";
+import { parseOptional, type Sources } from "../../selection/selection.ts";
 import { announce, describeSelection } from "../notices.ts";
 import { notify } from "../output.ts";
 import type { PickerItem } from "../picker.ts";
@@ -50,9 +50,16 @@ export function registerSwitchCommands(session: Session): void {
 		getArgumentCompletions: (word) => complete("", word, options(profileItems)),
 		handler: reportingErrors(async (argument, ctx) => {
 			const text = argument || (await choose("profile", ctx));
-			if (text) await switchTo(session, ctx, () => ({ profile: { value: parseProfile(text), source: "/profile" } }));
+			if (text)
+				await switchTo(session, ctx, () => ({ profile: { value: parseOptional(text), source: "/profile" } }));
 		}),
 	});
+}
+
+export async function switchWorkspace(session: Session, ctx: ExtensionCommandContext, words: string[]): Promise<void> {
+	const text = words.join(" ") || (await (await import("./choose.ts")).choose(session, "workspace", ctx));
+	if (text)
+		await switchTo(session, ctx, () => ({ workspace: { value: parseOptional(text), source: "/po workspace" } }));
 }
 
 /** Changes some axes, all or nothing, once no turn is running. `ctx` may be stale afterwards. */
@@ -64,7 +71,8 @@ export async function switchTo(session: Session, ctx: ExtensionCommandContext, c
 		await session.load(ctx, { change });
 		session.record(ctx);
 	});
-	if (session.wantsMcpHost && !session.servers.hosted) return ctx.reload();
+	const needsHost = session.wantsMcpHost && !session.servers.hosted;
+	if (needsHost || (await session.packages.needReload(session.loadout.packages, ctx.cwd))) return ctx.reload();
 	const after = describeSelection(session.loadout.selection);
 	if (ctx.hasUI) notify(ctx, `${after === before ? "Still" : "Now"} on ${after}`, "info");
 	announce(session, ctx);

@@ -1,0 +1,30 @@
+import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { unknownName } from "../../config/names.ts";
+import { inert, notify, show } from "../output.ts";
+import type { Session } from "../session.ts";
+import { untilIdle } from "./command.ts";
+
+/** Lists the minor modes, or switches one: on, off, or else over. */
+export async function switchMinorMode(
+	session: Session,
+	ctx: ExtensionCommandContext,
+	[name, state]: string[],
+): Promise<void> {
+	const { minorModes } = session;
+	const isOn = (mode: string): boolean => minorModes.on().includes(mode);
+	if (!name)
+		return show(
+			ctx,
+			inert(
+				minorModes
+					.all()
+					.map((mode) => `${isOn(mode.name) ? "*" : " "} ${mode.name}  ${mode.description}`)
+					.join("\n"),
+			),
+		);
+	if (state && state !== "on" && state !== "off") throw new Error(unknownName("argument", state, ["on", "off"]));
+	await untilIdle(ctx);
+	minorModes.set(name, state ? state === "on" : !isOn(name));
+	session.events.emit("loadout", ctx);
+	notify(ctx, `The minor mode ${name} is ${isOn(name) ? "on" : "off"}.`, "info");
+}

@@ -1,0 +1,51 @@
+import { type ExtensionContext, getShellConfig } from "@earendil-works/pi-coding-agent";
+import { capture } from "../../../native/capture.ts";
+import type { Hook } from "../../catalog/hooks.ts";
+import { pluginVariables } from "../../catalog/variables.ts";
+import { errorMessage } from "../../config/diagnostic.ts";
+import { findPlaces } from "../../config/places.ts";
+import type { Session } from "../session.ts";
+import { pluginEnvironment, shellSettings } from "../shell.ts";
+import { fillScript } from "../shell-text.ts";
+import { parseReply, type Reply } from "./reply.ts";
+
+/** Runs one hook. However it fails, that is a warning and blocks nothing. */
+export async function runHook(
+	session: Session,
+	ctx: ExtensionContext,
+	hook: Hook,
+	fields: object,
+	signal: AbortSignal,
+): Promise<Reply> {
+	try {
+		const { repository } = findPlaces(ctx.cwd);
+		const variables = pluginVariables(hook.plugin, repository);
+		const fill = (text: string, write = ({ text: value }: { text: string }): string => value): string =>
+			text.replace(/\$\{(\w+)\}|(?<!\\)\$(\w+)/g, (written, braced?: string, bare?: string) => {
+				const name = braced ?? bare ?? "";
+				return Object.hasOwn(variables, name) ? write({ text: variables[name] ?? "" }) : written;
+			});
+		const { script, env } = fillScript((slot) => (hook.args ? "" : fill(hook.command, slot)));
+		const { shell, args } = getShellConfig(shellSettings(session.pi).shellPath);
+		const payload = {
+			session_id: ctx.sessionManager.getSessionId(),
+			transcript_path: ctx.sessionManager.getSessionFile() ?? "",
+			cwd: ctx.cwd,
+			permission_mode: "default",
+			hook_event_name: hook.event,
+			...fields,
+		};
+		const captured = await capture({
+			file: hook.args ? fill(hook.command) : shell,
+			args: hook.args?.map((arg) => fill(arg)) ?? [...args, script],
+			cwd: hook.plugin ? ctx.cwd : repository,
+			env: { ...pluginEnvironment(session, ctx, hook.plugin), ...env },
+			input: JSON.stringify(payload),
+			timeoutSeconds: hook.timeoutSeconds,
+			signal,
+		});
+		return parseReply(hook.event, captured);
+	} catch (error) {
+		return signal.aborted ? {} : { warning: `${errorMessage(error)}.` };
+	}
+}

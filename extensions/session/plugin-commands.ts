@@ -1,0 +1,55 @@
+import type { SlashCommand } from "@earendil-works/pi-tui";
+import { attempt } from "../config/diagnostic.ts";
+import { type SelectedCommand, selectToolbox, type Toolbox } from "../selection/toolbox.ts";
+import { fail } from "./output.ts";
+import type { Session } from "./session.ts";
+
+/** Pi cannot unregister a command, so those of plugins are served from the input. */
+export function serveCommands(session: Session): void {
+	session.pi.on("input", async ({ text, images }, ctx) => {
+		const [, name, input = ""] = /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(text.trimEnd()) ?? [];
+		// One of Pi's prompt templates keeps its name.
+		if (!name || name.startsWith("skill:") || session.pi.getCommands().some((other) => other.name === name)) return;
+		try {
+			const command = findCommand(session, name);
+			if (!command) return;
+			const { commandMessage } = await import("./command-text.ts");
+			// A leading slash would have Pi expand the text again.
+			const message = (await commandMessage(session, ctx, command, input)).replace(/^(?=\/)/, " ");
+			return { action: "transform", text: message, images };
+		} catch (error) {
+			fail(ctx, error);
+			if (ctx.mode === "tui" && input) ctx.ui.setEditorText(text);
+			return { action: "handled" };
+		}
+	});
+}
+
+/** For completion, as `plugin:name`, which cannot clash with a command of Pi's. */
+export function commandItems({ commands }: Toolbox): SlashCommand[] {
+	return commands.map(({ name, names, description, argumentHint }) => ({
+		name: name.includes(":") ? name : (names[1] ?? name),
+		description,
+		argumentHint,
+	}));
+}
+
+/** The first domain with which `has` would hold. */
+export function domainWith({ sources }: Session, has: (toolbox: Toolbox) => boolean): string | undefined {
+	return sources?.config.domains.byName
+		.values()
+		.find((domain) => attempt([], "", () => has(selectToolbox(sources, [domain]))))?.name;
+}
+
+function findCommand(session: Session, name: string): SelectedCommand | undefined {
+	const answering = ({ commands }: Toolbox): SelectedCommand[] =>
+		commands.filter((command) => command.name === name || command.names.includes(name));
+	const matches = answering(session.loadout);
+	const command = matches.length === 1 ? matches[0] : matches.find((match) => match.name === name);
+	if (command) return command;
+	if (matches.length > 1)
+		throw new Error(`Several commands are called "${name}": ${matches.map((match) => `/${match.name}`).join(", ")}.`);
+	const domain = domainWith(session, (toolbox) => answering(toolbox).length > 0);
+	if (domain) throw new Error(`/${name} is not selected. The domain "${domain}" has it: /domains +${domain}`);
+	return undefined;
+}
