@@ -4,14 +4,17 @@ import * as fc from "fast-check";
 import { Check } from "typebox/value";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { starterPath } from "../../extensions/config/files.ts";
+import { FILE_NAMES, starterPath } from "../../extensions/config/files.ts";
 import { jsonSchema, schemas } from "../../extensions/config/schema/index.ts";
 import { ROOT, sandbox } from "../support/index.ts";
 
 const published = (name) => readFileSync(join(ROOT, `schemas/${name}.json`), "utf8");
 
-test.each(Object.keys(schemas))("schemas/%s.json is current (npm run schemas), and the starter fits it", (name) => {
+test.each(Object.keys(schemas))("schemas/%s.json is current (npm run schemas)", (name) => {
 	expect(published(name)).toBe(jsonSchema(schemas[name]));
+});
+
+test.each(FILE_NAMES)("the starter %s.yaml fits its schema", (name) => {
 	expect(schemas[name].safeParse(parse(readFileSync(starterPath(name), "utf8"))).error).toBeUndefined();
 });
 
@@ -130,5 +133,10 @@ test.each([
 
 test.each(["", "# only a comment\n", "\n\n"])("files of %j select nothing", async (text) => {
 	const box = await sandbox(Object.fromEntries(Object.keys(schemas).map((name) => [`~/.po/${name}.yaml`, text])));
-	expect((await box.loadout()).selection).toEqual({ majorMode: "copilot", domains: [], profile: null });
+	expect((await box.loadout()).selection).toEqual({
+		majorMode: "copilot",
+		domains: [],
+		profile: null,
+		workspace: null,
+	});
 });
