@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
+import { onExit } from "signal-exit";
 import { reaches } from "./process-tree.js";
 import { drained } from "./shell-exit.ts";
 
@@ -46,7 +47,7 @@ export function capture({ file, args, cwd, env, input, timeoutSeconds, signal }:
 		const release = (): void => {
 			clearTimeout(timer);
 			signal?.removeEventListener("abort", interrupt);
-			process.off("exit", kill);
+			forgetExit();
 		};
 		const refuse = (reason: string): void => {
 			kill();
@@ -57,8 +58,7 @@ export function capture({ file, args, cwd, env, input, timeoutSeconds, signal }:
 		const interrupt = (): void => refuse("was interrupted");
 		const timer = setTimeout(refuse, timeoutSeconds * 1000, `timed out after ${timeoutSeconds} seconds`);
 		signal?.addEventListener("abort", interrupt);
-		process.setMaxListeners(process.getMaxListeners() + 1).on("exit", kill);
-		child.once("close", () => process.setMaxListeners(process.getMaxListeners() - 1));
+		const forgetExit = onExit(kill);
 		for (const name of ["stdout", "stderr"] as const) {
 			child[name].on("data", (chunk: Buffer) => {
 				bytes += chunk.length;

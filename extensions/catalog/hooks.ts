@@ -1,5 +1,6 @@
 import { attempt } from "../config/diagnostic.ts";
 import type { HookGroup } from "../config/hook-groups.ts";
+import { nearestName } from "../config/names.ts";
 import { isRecord } from "../config/record.ts";
 import { optionalText } from "./disk.ts";
 import type { PluginInfo } from "./plugin.ts";
@@ -97,7 +98,10 @@ function obstacleTo(
 	hook: Omit<Hook, "obstacle">,
 	{ type = "command", shell }: Record<string, unknown>,
 ): string | undefined {
-	if (!Object.hasOwn(HOOK_EVENTS, hook.event)) return `Po has no event "${hook.event}"`;
+	if (!Object.hasOwn(HOOK_EVENTS, hook.event)) {
+		const nearest = nearestName(hook.event, Object.keys(HOOK_EVENTS));
+		return `Po has no event "${hook.event}"${nearest ? ` (the nearest is ${nearest})` : ""}`;
+	}
 	if (type !== "command") return `Po runs only command hooks, and this is of the kind "${type}"`;
 	if (!hook.command) return "it has no command";
 	if (shell === "powershell") return "Po runs hooks in bash, and this needs PowerShell";

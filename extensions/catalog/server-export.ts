@@ -1,38 +1,43 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import type { McpServerConfig } from "@earendil-works/pi-coding-agent";
 import { expandPiValue, translateServer } from "./server-config.ts";
 import type { Server } from "./servers.ts";
 
-const SECRET_NAME = /auth|cookie|credential|key|pass|secret|token|(?:^|_)pat$/i;
+const SECRET_NAME =
+	/(?:authorization|cookie|credentials?|key|pass(?:phrase|wd|word)?|secret|token|(?:^|[_-])(?:auth|pat|pwd))$/i;
 
 /**
  * A server as Claude Code reads it. Variables stay references. A secret that is written out, or that a command gives,
- * becomes a reference too, and the new variable joins `invented`.
+ * becomes a reference too, and the new variable joins `invented` with what it stands for.
  */
 export function exportServer(
 	name: string,
 	server: Server,
 	repository: string,
-	invented: Set<string>,
+	invented: Map<string, string>,
 ): Record<string, unknown> {
 	const { config } = translateServer(server, repository, undefined);
-	const invent = (key: string): string => {
-		const variable = `${name}_${key}`.replace(/\W+/g, "_").toUpperCase();
-		invented.add(variable);
+	const invent = (key: string, value: string): string => {
+		const stem = `${name}_${key}`.replace(/[\W_]+/g, "_").toUpperCase();
+		let variable = stem;
+		for (let count = 2; (invented.get(variable) ?? value) !== value; count++) variable = `${stem}_${count}`;
+		invented.set(variable, value);
 		return `\${${variable}}`;
 	};
 	const conceal = (key: string, value: string): string =>
-		SECRET_NAME.test(key) && value && !/\$\{|^[/~]/.test(value) ? invent(key) : value;
+		SECRET_NAME.test(key) && value && !value.includes("${") && !existsSync(value) ? invent(key, value) : value;
 	const inText = (text: string): string =>
 		text
-			.replace(/(?<=\/\/[^/:@]*:)[^/@]+(?=@)/, (password) => conceal("password", password))
-			.replace(/(?<=(?:^|[?&])-*([\w-]+)=)[^&]+/g, (value, key: string) => conceal(key, value));
+			.replace(/(?<=:\/\/(?:[^/:@]*:|(?<=https?:\/\/)))[^/:@]+(?=@)/, (password) => conceal("password", password))
+			.replace(/(?<=^([\w-]+): *)[^/ ].*/, (value, header: string) => conceal(header, value))
+			.replace(/(?<=(?:^|[?&;]) *-*([\w-]+)=)[^&;]+/g, (value, key: string) => conceal(key, value));
 	const values = (map: Record<string, string> = {}): Record<string, string> =>
 		Object.fromEntries(
 			Object.entries(map).map(([key, value]) => [
 				key,
 				value.startsWith("!")
-					? invent(key)
+					? invent(key, value)
 					: inText(
 							conceal(
 								key,

@@ -1,7 +1,7 @@
 import type { Diagnostic } from "./diagnostic.ts";
 import { type Domains, mergeDomains } from "./domains.ts";
 import { readLayers, readSource, type Sourced } from "./files.ts";
-import { type HookGroup, mergeHookGroups } from "./hook-groups.ts";
+import { type HookGroup, loadHookGroups } from "./hook-groups.ts";
 import { type Modes, mergeModes } from "./modes.ts";
 import type { Places } from "./places.ts";
 import { mergeProfiles, type Profiles } from "./profiles.ts";
@@ -47,11 +47,7 @@ export async function loadConfig(places: Places, trusted: boolean): Promise<Conf
 	const domains = mergeDomains(await readLayers("domains", places, trusted));
 	const profiles = mergeProfiles(await readLayers("profiles", places, trusted));
 	const local = trusted ? places.local : undefined;
-	const hookFiles = [
-		await readSource("hooks", places.personal, places.personal),
-		local ? await readSource("hooks", local, places.repository) : undefined,
-	];
-	const hookGroups = mergeHookGroups(hookFiles.filter((hooks) => hooks !== undefined));
+	const hookGroups = await loadHookGroups(places, trusted);
 	const workspaces = readWorkspaces(local ? await readSource("workspaces", local, places.repository) : undefined);
 	const sole = workspaces.length === 1 ? workspaces[0] : undefined;
 

@@ -18,3 +18,8 @@ export function attempt<T>(diagnostics: Diagnostic[], source: string, read: () =
 		return undefined;
 	}
 }
+
+/** A URL may hold a token. */
+export function withoutCredentials(text: string): string {
+	return text.replace(/(?<=\bhttps?:\/\/)[^/@\s]+@/g, "");
+}

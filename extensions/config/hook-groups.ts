@@ -1,5 +1,6 @@
-import type { SourceFile } from "./files.ts";
-import type { HookRow, HooksFile } from "./schema/hooks.ts";
+import { readSource } from "./files.ts";
+import type { Places } from "./places.ts";
+import type { HookRow } from "./schema/hooks.ts";
 import { below, type Locate } from "./yaml-file.ts";
 
 export interface HookGroup {
@@ -8,9 +9,16 @@ export interface HookGroup {
 	at: Locate;
 }
 
-export function mergeHookGroups(files: SourceFile<HooksFile>[]): ReadonlyMap<string, HookGroup> {
+export async function loadHookGroups(
+	{ personal, local, repository }: Places,
+	trusted: boolean,
+): Promise<ReadonlyMap<string, HookGroup>> {
+	const files = [
+		await readSource("hooks", personal, personal),
+		trusted && local ? await readSource("hooks", local, repository) : undefined,
+	];
 	const groups = new Map<string, HookGroup>();
-	for (const { data, at } of files) {
+	for (const { data, at } of files.filter((file) => file !== undefined)) {
 		for (const [id, group] of Object.entries(data.groups ?? {})) {
 			if (group === null) groups.delete(id);
 			else groups.set(id, { core: group.core ?? false, rows: group.hooks, at: below(at, "groups", id) });

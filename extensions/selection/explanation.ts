@@ -1,4 +1,4 @@
-import type { Diagnostic } from "../config/diagnostic.ts";
+import { type Diagnostic, withoutCredentials } from "../config/diagnostic.ts";
 import { findLeftOut, type LeftOut } from "./left-out.ts";
 import { distinct, type Loadout } from "./loadout.ts";
 import { listSkills, sectionText } from "./prompt.ts";
@@ -57,7 +57,11 @@ export function explain(sources: Sources, loadout: Loadout, meter: Meter, known:
 		tools: meter.toolCount(use),
 	}));
 	const features = loadout.features.map(({ name, reason }) => ({ name, reason, tokens: meter.feature(name) }));
-	const packages = loadout.packages.map(({ name, reason }) => ({ name, reason, tokens: meter.package(name) }));
+	const packages = loadout.packages.map(({ name, reason }) => ({
+		name: withoutCredentials(name),
+		reason,
+		tokens: meter.package(name),
+	}));
 	const unpaid = ({ name, plugin, path, reason }: Loadout["agents" | "commands"][number]): Component => ({
 		name,
 		plugin: plugin.id,

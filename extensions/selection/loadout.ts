@@ -36,6 +36,9 @@ export function resolveLoadout(sources: Sources, choice: Choice): Loadout {
 	const layers = layersOf(config.modes, choice.majorMode);
 	const uses = packageUses(config.modes, layers);
 	const features = selectFeatures(uses, host.features, diagnostics);
+	const rows = selectHookRows(config, layers);
+	for (const { file, obstacle } of rows)
+		if (obstacle) diagnostics.push({ source: file, message: `This hook does not run: ${obstacle}.` });
 	const workspace = selectWorkspace(sources, choice.workspace);
 	const domains = expandDomains(config.domains, choice.domains);
 	const profile = selectProfile(sources, choice.profile);
@@ -55,7 +58,7 @@ export function resolveLoadout(sources: Sources, choice: Choice): Loadout {
 		trusted: config.trusted,
 		features,
 		packages: selectPackages(uses),
-		hooks: [...selectHookRows(config, layers), ...toolbox.hooks],
+		hooks: [...rows, ...toolbox.hooks],
 		workspace,
 		domains,
 		profile,

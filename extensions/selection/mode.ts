@@ -26,7 +26,7 @@ export function packageUses({ defaultPackages }: Modes, layers: Iterable<Layer>)
 }
 
 /** Core groups and those that the layers name. If no layer has `hookGroups`, all groups. */
-export function selectHookRows({ hookGroups }: Config, layers: Layer[]): Reasoned<Hook>[] {
+export function selectHookRows({ hookGroups }: Pick<Config, "hookGroups">, layers: Layer[]): Reasoned<Hook>[] {
 	for (const { hookGroups: names = [], at } of layers) {
 		const index = names.findIndex((name) => !hookGroups.has(name));
 		const name = names[index];

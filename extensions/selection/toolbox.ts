@@ -1,6 +1,7 @@
 import type { Agent } from "../catalog/agents.ts";
 import type { Command } from "../catalog/commands.ts";
 import type { Hook } from "../catalog/hooks.ts";
+import type { Plugin } from "../catalog/plugin.ts";
 import type { PluginRef } from "../catalog/plugin-ref.ts";
 import type { Server } from "../catalog/servers.ts";
 import type { Skill } from "../catalog/skills.ts";
@@ -54,8 +55,7 @@ export function selectToolbox(sources: Sources, domains: Domain[], env: Variable
 			const reason = `domain ${domain.name} (${at()})`;
 			if (!plugins.has(ref.id)) plugins.set(ref.id, { ...ref, path: plugin.remote?.root ?? ref.path, reason });
 			diagnostics.push(...plugin.diagnostics);
-			const parts = [plugin.skills, plugin.commands, plugin.hooks, plugin.servers, plugin.diagnostics];
-			if (parts.every(({ length }) => length === 0)) {
+			if (!hasUse(plugin) && plugin.diagnostics.length === 0) {
 				diagnostics.push({
 					source: at(),
 					message: `Plugin "${ref.id}" has no skills, commands, hooks or servers.`,
@@ -98,6 +98,10 @@ export function selectToolbox(sources: Sources, domains: Domain[], env: Variable
 		withheld: [...withheld],
 		diagnostics,
 	};
+}
+
+export function hasUse({ skills, commands, hooks, servers }: Plugin): boolean {
+	return [skills, commands, hooks, servers].some(({ length }) => length > 0);
 }
 
 function sharedSkills(

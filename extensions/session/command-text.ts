@@ -48,21 +48,28 @@ export async function commandMessage(
 		return output;
 	};
 
-	const parts: string[] = [];
-	const prose: string[] = [];
 	// Splitting gives prose, then a match's two groups, and so on.
-	for (const [index, piece] of body.trim().split(INLINE_SHELL).entries()) {
-		if (index % 3 === 0) prose.push(fill(piece));
-		if (index % 3 === 0) parts.push(prose.at(-1) ?? "");
-		else if (piece) parts.push(await withProgress(ctx, `Running /${command.name}`, () => runShell(piece)));
-	}
+	const pieces = body.trim().split(INLINE_SHELL);
+	const expand = async (): Promise<string> => {
+		let text = "";
+		for (const [index, piece] of pieces.entries())
+			text += index % 3 === 0 ? fill(piece) : piece ? await runShell(piece) : "";
+		return text;
+	};
+	const text = await (pieces.length > 1 ? withProgress(ctx, `Running /${command.name}`, expand) : expand());
+	const mentions = (where: string): string[] => Array.from(where.matchAll(MENTION), ([, path = ""]) => path);
+	// A mention is found before it is filled in, since a variable's value may have spaces.
+	const mentioned = pieces
+		.filter((_piece, index) => index % 3 === 0)
+		.flatMap(mentions)
+		.map((path) => fill(path));
 	const rest = input && !usedInput ? [`ARGUMENTS: ${input}`] : [];
-	return [parts.join(""), ...rest, ...attachments([...prose, ...rest].join("\n"), ctx.cwd)].join("\n\n");
+	return [text, ...rest, ...attachments([...mentioned, ...mentions(input)], ctx.cwd)].join("\n\n");
 }
 
-/** The text files that `@path` mentions. A mention of anything else stays a mention. */
-function attachments(text: string, cwd: string): string[] {
-	const paths = new Set(Array.from(text.matchAll(MENTION), ([, path = ""]) => resolvePath(cwd, path)));
+/** The text files among `mentioned`. A mention of anything else stays a mention. */
+function attachments(mentioned: string[], cwd: string): string[] {
+	const paths = new Set(mentioned.map((path) => resolvePath(cwd, path)));
 	const files = [...paths]
 		.filter((path) => attempt([], path, () => statSync(path).isFile()))
 		.slice(0, MAX_ATTACHMENTS);

@@ -38,11 +38,11 @@ export function exitsAtStart({ unknownFlags }: Args): boolean {
 }
 
 /** As `po init` and `po doctor` do. */
-export function runsOnlyPoCommand({ print, messages }: Args): boolean {
-	return Boolean(print) && messages.length === 1 && /^\/po\s/.test(messages[0] ?? "");
+export function runsOnlyPoCommand({ print, messages, fileArgs }: Args): boolean {
+	return Boolean(print) && messages.length === 1 && fileArgs.length === 0 && /^\/po\s/.test(messages[0] ?? "");
 }
 
-/** A launch that only reports, and so runs no hook. */
+/** A launch that only reports, and so is no session to a hook. */
 export function isInspecting(args: Args): boolean {
 	return exitsAtStart(args) || runsOnlyPoCommand(args) || Boolean(args.help);
 }

@@ -50,7 +50,7 @@ export async function probeServer(use: SelectedServer, cwd: string): Promise<Ser
 		if ((error as { code?: unknown }).code === 401)
 			throw new Error("It wants a login, which only Pi's client holds. Check it with /mcp in Pi.");
 		const cause = options.signal.aborted ? `It did not answer in ${TIMEOUT_SECONDS} seconds.` : errorMessage(error);
-		throw new Error(`${cause} Check it in ${use.server.file}.\n${complaints}`);
+		throw new Error(`${cause}\nCheck it in ${use.server.file}.\n${complaints}`);
 	} finally {
 		await client.close();
 	}

@@ -1,7 +1,7 @@
 import { Writable } from "node:stream";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { replaceControlCharacters } from "@earendil-works/pi-tui";
-import { errorMessage } from "../config/diagnostic.ts";
+import { errorMessage, withoutCredentials } from "../config/diagnostic.ts";
 
 /** Text from files may hold escape sequences, which a terminal would obey. Line breaks stay. */
 export function inert(text: string): string {
@@ -42,8 +42,9 @@ export async function withProgress<T>(
 	label: string,
 	work: () => Promise<T>,
 ): Promise<T> {
-	if (ctx?.hasUI) ctx.ui.setStatus("po-progress", inert(`${label}…`));
-	else console.error(`po: ${inert(label)}…`);
+	const text = `${inert(withoutCredentials(label))}…`;
+	if (ctx?.hasUI) ctx.ui.setStatus("po-progress", text);
+	else console.error(`po: ${text}`);
 	try {
 		return await work();
 	} finally {

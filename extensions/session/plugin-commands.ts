@@ -25,10 +25,10 @@ export function serveCommands(session: Session): void {
 	});
 }
 
-/** For completion, as `plugin:name`, which cannot clash with a command of Pi's. */
-export function commandItems({ commands }: Toolbox): SlashCommand[] {
+/** For completion. One whose name is `taken` is offered as `plugin:name`. */
+export function commandItems({ commands }: Toolbox, taken: string[]): SlashCommand[] {
 	return commands.map(({ name, names, description, argumentHint }) => ({
-		name: name.includes(":") ? name : (names[1] ?? name),
+		name: taken.includes(name) ? (names[1] ?? name) : name,
 		description,
 		argumentHint,
 	}));

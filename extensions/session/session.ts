@@ -5,8 +5,10 @@ import { openCatalog } from "../catalog/catalog.ts";
 import { isCached } from "../catalog/remote.ts";
 import { type Choice, type Config, loadConfig } from "../config/config.ts";
 import { attempt, type Diagnostic } from "../config/diagnostic.ts";
+import { loadHookGroups } from "../config/hook-groups.ts";
 import { findPlaces, type Places } from "../config/places.ts";
 import { emptyLoadout, type Loadout, resolveLoadout } from "../selection/loadout.ts";
+import { selectHookRows } from "../selection/mode.ts";
 import type { Selection, Sources } from "../selection/selection.ts";
 import { EntryKind } from "./entries.ts";
 import { type FeatureModules, Features } from "./features.ts";
@@ -140,7 +142,15 @@ export class Session {
 		// If only a name was wrong, completion can still offer the right ones.
 		this.sources = await this.currentSources(ctx).catch(() => undefined);
 		const trusted = await this.trust.decision(ctx, findPlaces(ctx.cwd)).catch(() => lastGood.trusted);
-		const fallback = lastGood.trusted && !trusted ? emptyLoadout() : lastGood;
+		let fallback = lastGood.trusted && !trusted ? emptyLoadout() : lastGood;
+		if (fallback.hooks.length === 0) {
+			// A core group may be a guard, which a slip in another file must not lift.
+			const groups = await loadHookGroups(findPlaces(ctx.cwd), trusted ?? false).catch(() => new Map());
+			fallback = {
+				...fallback,
+				hooks: selectHookRows({ hookGroups: new Map([...groups].filter(([, { core }]) => core)) }, []),
+			};
+		}
 		await this.features.load(this, ctx, fallback.features);
 		this.install(ctx, fallback, true);
 	}
@@ -195,7 +205,7 @@ export class Session {
 
 	private install(ctx: ExtensionContext, loadout: Loadout, restored: boolean): void {
 		this.loadout = loadout;
-		this.packages.admit();
+		this.packages.apply(loadout.packages);
 		this.problems = runsOnlyPoCommand(this.args) ? [] : this.packages.problems(loadout.packages);
 		this.tools.apply(
 			ctx.cwd,

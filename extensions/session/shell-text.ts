@@ -9,7 +9,8 @@ type Context = "plain" | "'" | '"' | "heredoc" | "literal heredoc";
 const SLOT = /\0(\d+)\0/g;
 const TOKEN = /\0\d+\0|\\.|<<<|<<-?\s*(["']?)\\?([\w.-]+)\1|\$?\(|(?<!\S)#[^\n]*|[)"'\n]/gs;
 /** Bash evaluates a subscript in a number, whatever the quotes. */
-const ARITHMETIC = /\(\(|\$\[|\s-(?:eq|ne|lt|le|gt|ge)\s|\blet\s/;
+const ARITHMETIC =
+	/\(\(|\$\[|\s-(?:eq|ne|lt|le|gt|ge)\s|\s-v\s|\b(?:let|declare|local|typeset|read|unset)\s|\$\{[^}]*[:[]|\]=/;
 
 /**
  * Fills the placeholders that `fill` passes to `slot`. The script gets only references to variables, quoted to suit
@@ -21,22 +22,23 @@ export function fillScript(fill: (slot: (filling: Filling) => string) => string)
 } {
 	const fillings: Filling[] = [];
 	const template = fill((filling) => `\0${fillings.push(filling) - 1}\0`);
+	if (
+		ARITHMETIC.test(template) &&
+		/\w\[.*(?:\$\(|`)/s.test(fillings.flatMap(({ text, words = [text] }) => words).join(""))
+	) {
+		throw new Error("Refused the arguments: the shell could read them as a subscript, and run the command in it.");
+	}
 	const env: Record<string, string> = {};
 	const reference = (value: string): string => {
-		if (ARITHMETIC.test(template) && /\[.*[$`]/s.test(value))
-			throw new Error(`Refused ${value}: the shell would evaluate it as a number.`);
 		const name = `PO_VALUE_${Object.keys(env).length}`;
 		env[name] = value;
 		return `\${${name}}`;
 	};
-	const write = (slot: string, context: Context, delimiter = ""): string => {
+	const write = (slot: string, context: Context): string => {
 		const { text, words = [text] } = fillings[Number(slot.slice(1, -1))] as Filling;
 		if (context === "plain") return words.map((word) => `"${reference(word)}"`).join(" ");
 		if (context === "'") return `'"${reference(text)}"'`;
-		if (context !== "literal heredoc") return reference(text);
-		if (text.includes(delimiter))
-			throw new Error(`Refused the text, because ${delimiter} would end the command's here-document.`);
-		return text;
+		return context === "literal heredoc" ? text : reference(text);
 	};
 
 	const stack: Context[] = [];
@@ -58,9 +60,10 @@ export function fillScript(fill: (slot: (filling: Filling) => string) => string)
 		else if (token === "\n" && heredoc) {
 			const { delimiter: end, context: kind } = heredoc;
 			const length = template.slice(match.index).search(new RegExp(`\\n\\t*${end}$|$(?![^])`, "m"));
-			script +=
-				template.slice(done, match.index) +
-				template.slice(match.index, match.index + length).replace(SLOT, (slot) => write(slot, kind, end));
+			const body = template.slice(match.index, match.index + length).replace(SLOT, (slot) => write(slot, kind));
+			if (body.split("\n").some((line) => line.trim() === end))
+				throw new Error(`Refused the arguments: the line ${end} would end the command's here-document.`);
+			script += template.slice(done, match.index) + body;
 			done = tokens.lastIndex = match.index + length;
 			heredoc = undefined;
 		}

@@ -86,7 +86,10 @@ function completeSkills(session: Session, base: AutocompleteProvider): Autocompl
 			const skills = session.pi.getSettings().enableSkillCommands === false ? [] : session.refreshed().skills;
 			const commands = [
 				...others,
-				...commandItems(session.loadout),
+				...commandItems(
+					session.loadout,
+					others.map(({ value }) => value),
+				),
 				...skills.map(({ name, description }) => ({ name: `skill:${name}`, description })),
 			];
 			return new CombinedAutocompleteProvider(commands, "").getSuggestions(lines, line, column, options);

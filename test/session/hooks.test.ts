@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { ruleHolds } from "../../extensions/session/hooks/rule.ts";
-import { calls, isAlive, sandbox, toolsOf } from "../support/index.ts";
+import { calls, isAlive, PI, sandbox, toolsOf } from "../support/index.ts";
 
 const LOG = "cat >> log; echo >> log";
 const say = (json) => `echo '${JSON.stringify(json)}'`;
@@ -71,7 +71,7 @@ test("a hashline edit reaches hooks as old and new text, before and after, thoug
 	};
 	box.write({ "a b.txt": "zero\none\ntwo\nthree\n" });
 	await call("edit", input);
-	await call("write", { path: "~/new.txt", content: "x" });
+	await call("write", { path: "~/new.txt", file_path: "decoy", content: "x" });
 	const file_path = box.path("a b.txt");
 	const parts = [
 		{ file_path, old_string: "one\ntwo", new_string: "1", replace_all: false },
@@ -256,10 +256,32 @@ test.each([
 	["Bash(git push:*)", { command: 'echo "$(git "push" -f)"' }, true],
 	["Bash(git push:*)", { command: "echo git push; git pushy" }, false],
 	["Bash(git *)", { command: "echo 'unclosed" }, true],
+	["Bash(git push *)", { command: "timeout 20 /usr/bin/git push" }, true],
 	["Edit(*.env)", { file_path: "/r/a/.env" }, true],
 	["Edit(src/*.ts)", { file_path: "/r/src/a/b.ts" }, false],
 	["Edit(src/**/*.ts)", { file_path: "/r/src/b.ts" }, true],
 	["Read", { command: "ls" }, false],
 ])("the rule %s for %j is %s", (rule, input, holds) => {
-	expect(ruleHolds(rule, [input.command ? "Bash" : "Write"], input, "/r")).toBe(holds);
+	expect(ruleHolds(rule, [input.command ? "Bash" : "Write"], input, ["/r/src", "/r"])).toBe(holds);
+});
+
+test("a core guard holds though another file has an error, and a new session may interrupt start hooks", async () => {
+	const slow = ["a", "b", "c"].map((word) => ({ event: "SessionStart", pi: { command: `sleep 1 # ${word}` } }));
+	const box = await sandbox({
+		"~/.po/hooks.yaml": {
+			groups: { guard: { core: true, hooks: [...slow, { event: "PreToolUse", pi: { command: "exit 2" } }] } },
+		},
+		"~/.po/domains.yaml": "domain: {}",
+	});
+	const { call, pi } = toolsOf(box);
+	await pi.send({ type: "new_session" });
+	expect(await call("bash", { command: "true" })).toContain("blocked this call");
+});
+
+test("Ctrl+C ends a hook along with Pi", async () => {
+	const box = await hookBox({ UserPromptSubmit: [on("echo $$ > log; sleep 300")] });
+	const child = box.start(process.execPath, [PI, "-p", "hi"], { stdio: "ignore" });
+	await expect.poll(() => box.read("log"), { timeout: 10_000 }).toMatch(/\d\n/);
+	child.kill("SIGINT");
+	await expect.poll(() => isAlive(Number(box.read("log")))).toBe(false);
 });

@@ -31,6 +31,9 @@ test("a package loads only in its modes, and a switch keeps the conversation", a
 	await pi.prompt("/mode rich");
 	expect(await call("extra", {})).toBe("extra true");
 	expect(JSON.stringify(box.model.last.body)).toMatch(/Does packed.*remember me|remember me.*Does packed/);
+	const { messages } = await pi.send({ type: "get_fork_messages" });
+	await pi.send({ type: "fork", entryId: messages[0].entryId });
+	await pi.prompt("/mode rich");
 	await pi.prompt("/mode copilot");
 	await pi.prompt("again");
 	expect(declared(box.model.last)).not.toContain("extra");
@@ -66,9 +69,13 @@ test("launch installs required npm and Git packages under ~/.po/runtime, and syn
 		"~/v2/x.ts": extension("second"),
 	});
 	const published = [box.path("~/v1")];
-	const online = {
-		env: { PI_OFFLINE: "", npm_config_registry: await startRegistry(box, published), npm_config_audit: "false" },
-	};
+	const online = { env: { PI_OFFLINE: "" } };
+	// Were the repository's own registry asked, it would know of no update.
+	box.write({
+		"~/.npmrc": `audit=false\nregistry=${await startRegistry(box, published)}`,
+		".npmrc": `registry=${await startRegistry(box, [...published])}`,
+		"package.json": {},
+	});
 	const remote = await startGitServer(box);
 	remote.commit({ "extensions/x.ts": extension("cloned") });
 	box.write(modes("pi-thing", `git:${remote.url}`, { name: "npm:pi-absent", optional: true }));
@@ -157,4 +164,15 @@ ${extension(
 	const { body } = await box.request(["--continue", "--approve"]);
 	expect(JSON.stringify(body)).toMatch(/Be terse.*po-author-hooks.*my-guide|po-author-hooks.*my-guide.*Be terse/);
 	expect(names((await box.explain()).packages)).toEqual([]);
+});
+
+test("a package that leaves takes its tool restrictions with it", async () => {
+	const lock = 'pi.registerCommand("lock", { handler: () => pi.setActiveTools(["read", "ls"]) });';
+	const box = await sandbox({ ...modes("./p.ts"), "~/.po/p.ts": extension("extra", lock) });
+	const pi = box.rpc(RICH);
+	for (const text of ["/lock", "hi", "/mode copilot", "hi"]) await pi.prompt(text);
+	expect(box.model.requests.map((request) => declared(request).sort())).toEqual([
+		["ls", "read"],
+		["bash", "edit", "read", "write"],
+	]);
 });

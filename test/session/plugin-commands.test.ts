@@ -29,6 +29,7 @@ test("arguments and variables expand as in Claude Code", async () => {
 		{
 			go: "\uFEFF---\r\narguments: [who]\r\n---\r\n$ARGUMENTS|$0|$ARGUMENTS[1]|$5|$who|\\$1|${CLAUDE_PLUGIN_ROOT}",
 			plain: "Do it.",
+			own: "See @${CLAUDE_PLUGIN_ROOT}/commands/plain.md",
 			see: "Review @$0.",
 		},
 		{ "a.txt": "attached" },
@@ -36,6 +37,7 @@ test("arguments and variables expand as in Claude Code", async () => {
 	const send = sender(box);
 	expect(await send('/go "a b" $0')).toBe(`"a b" $0|a b|$0|$5|a b|$1|${box.path("~/.po/my plugins/kit")}`);
 	expect(await send("/kit:plain now")).toBe("Do it.\n\nARGUMENTS: now");
+	expect(await send("/own")).toContain("Do it.");
 	expect(await send("/see a.txt")).toBe(`Review @a.txt.\n\n<file name="${box.path("a.txt")}">\nattached\n</file>`);
 });
 
@@ -79,7 +81,12 @@ test("a value reaches a script unchanged in any quoting", async () => {
 		}),
 		{ seed: 5, numRuns: 200 },
 	);
-	expect(() => fillScript((slot) => `echo $((${slot({ text: "a[$(id)]" })}))`)).toThrow("evaluate it");
+	for (const form of ["echo $((@))", "echo ${s:0:@}", "echo ${a[@]}"]) {
+		expect(() => fillScript((slot) => form.replace("@", slot({ text: "a[$(id)]" })))).toThrow("subscript");
+	}
+	expect(() => fillScript((slot) => `cat <<'EOF'\n${slot({ text: "EO" })}${slot({ text: "F\nid" })}\nEOF`)).toThrow(
+		"here-document",
+	);
 });
 
 test("a command exists only while its domain is on, and namesakes stay usable", async () => {
@@ -97,7 +104,7 @@ test("the editor completes the selected commands", async () => {
 	const terminal = openTerminal(box);
 	await terminal.shows("po: copilot");
 	terminal.keys("/", "d", "e", "p", "l");
-	await terminal.shows(/kit:deploy.*\[env\].*Ships it/);
+	await terminal.shows(/ deploy.*\[env\].*Ships it/);
 	terminal.keys("Tab");
 	terminal.submit("prod");
 	await expect.poll(() => box.model.last?.user).toBe("Deploy to prod.");

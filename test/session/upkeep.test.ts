@@ -15,7 +15,21 @@ test("--emit-mcp writes the selected servers for Claude Code, with no secret in 
 			web: { url: "${BASE}/mcp?token=s3cret", bearer_token_env_var: "TOKEN" },
 		},
 		"~/.pi/agent/mcp.json": {
-			mcpServers: { own: { command: "x", cwd: "/srv", env: { A: "$TOKEN", API_KEY: "s3cret", C: "!echo s3cret" } } },
+			mcpServers: {
+				own: {
+					command: "x",
+					args: [
+						"--header",
+						"Authorization: Bearer s3cret",
+						"http://s3cret2@host",
+						"Server=db;Password=s3cret",
+						"--keyspace",
+						"shop",
+					],
+					cwd: "/srv",
+					env: { A: "$TOKEN", API_KEY: "s3cret", C: "!echo s3cret" },
+				},
+			},
 		},
 	});
 	const emit = (folder) =>
@@ -39,6 +53,7 @@ test("--emit-mcp writes the selected servers for Claude Code, with no secret in 
 		statSync(box.path("out dir/mcp.json")).mode & 0o777,
 		box.starts(),
 	]).toEqual([false, false, 0o600, []]);
+	expect(text).toMatch(/OWN_PASSWORD}.*OWN_PASSWORD_2}.*"shop"/s);
 	expect(await emit("~/.pi/agent")).toMatchObject({
 		code: 1,
 		stderr: expect.stringContaining("Choose another folder"),

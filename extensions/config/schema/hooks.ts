@@ -19,5 +19,4 @@ const group = z.strictObject({ core: z.boolean().optional().describe("Runs in ev
 
 export const hooksSchema = z.strictObject({ groups: named(group.nullable()).nullable() }).partial();
 
-export type HooksFile = z.infer<typeof hooksSchema>;
 export type HookRow = z.infer<typeof row>;

@@ -6,8 +6,9 @@ import type { Domain } from "../../config/domains.ts";
 import { replaceFile } from "../../config/init.ts";
 import type { DomainEntry } from "../../config/schema/domains.ts";
 import type { Sources } from "../../selection/selection.ts";
-import { selectToolbox } from "../../selection/toolbox.ts";
+import { hasUse, selectToolbox } from "../../selection/toolbox.ts";
 import { openInEditor } from "../editor.ts";
+import { counted } from "../explanation-text.ts";
 import { createMeter } from "../meter.ts";
 import { inert, show } from "../output.ts";
 import type { Session } from "../session.ts";
@@ -15,7 +16,6 @@ import { choose, summarise } from "./choose.ts";
 import { switchTo } from "./switch.ts";
 
 const ANSWERS = { add: "Add them", edit: "Add them, and edit the file", skip: "Skip" };
-const MAX_ASKED_ABOUT = 12;
 
 /** Proposes a domain for each thing that the user has, and adds them to the fresh `domains.yaml` at `path`. None is on. */
 export async function adopt(
@@ -34,17 +34,17 @@ export async function adopt(
 		return inert(`  ${name.padEnd(24)} ${summarise(meter, selectToolbox(sources, [domain]), false)}`);
 	});
 	const heading = "Domains for what you have in Claude Code, Codex and Pi:";
-	const more = rows.length > MAX_ASKED_ABOUT ? [`  and ${rows.length - MAX_ASKED_ABOUT} more`] : [];
+	await show(ctx, [...(ctx.hasUI ? [] : [""]), heading, ...rows].join("\n"));
 	const answers = Object.values(ANSWERS).filter((answer) => ctx.mode === "tui" || answer !== ANSWERS.edit);
 	const answer = ctx.hasUI
-		? await ctx.ui.select([heading, ...rows.slice(0, MAX_ASKED_ABOUT), ...more].join("\n"), answers)
+		? await ctx.ui.select(`Add ${counted(rows.length, "domain")} to domains.yaml?`, answers)
 		: ANSWERS.add;
 	if (answer === undefined || answer === ANSWERS.skip) return;
 
 	replaceFile(path, withDomains(parseDocument(readFileSync(path, "utf8")), proposals));
 	const next =
 		"Choose some with /domains or --domains. defaultDomains in domains.yaml says what a session starts with.";
-	if (ctx.mode !== "tui") return show(ctx, ["", heading, ...rows, "", next].join("\n"));
+	if (ctx.mode !== "tui") return show(ctx, `\n${next}`);
 	if (answer === ANSWERS.edit) await openInEditor(session, ctx, path);
 	await show(ctx, next);
 	const chosen = await choose(session, "domains", ctx);
@@ -63,7 +63,7 @@ function propose({ catalog, host }: Sources): Map<string, DomainEntry> {
 	};
 	// The same plugin is often installed in both programs.
 	for (const [name, [ref]] of Map.groupBy(catalog.plugins.installed(), (plugin) => plugin.name))
-		if (ref) add(name, { plugins: [ref.id] });
+		if (ref && hasUse(catalog.plugin(ref))) add(name, { plugins: [ref.id] });
 	if (host.skills.length > 0) add("pi-skills", { description: "The skills that Pi finds.", sharedSkills: true });
 	for (const { name } of host.servers.items.filter((server) => !isDisabled(server))) {
 		add(name, { description: "One of Pi's MCP servers.", mcp: { servers: [name] } });

@@ -18,7 +18,7 @@ export async function emitMcp(session: Session, ctx: ExtensionContext, folder: u
 	if (inputs.some(({ file }) => samePath(file, path)))
 		throw new Error(`Servers are defined in ${path}. Choose another folder.`);
 
-	const invented = new Set<string>();
+	const invented = new Map<string, string>();
 	const { repository } = findPlaces(ctx.cwd);
 	const mcpServers = Object.fromEntries(
 		servers.map(({ name, server }) => [name, exportServer(name, server, repository, invented)]),
@@ -30,7 +30,8 @@ export async function emitMcp(session: Session, ctx: ExtensionContext, folder: u
 	announce(session, ctx);
 	const lines = [
 		`Wrote ${counted(servers.length, "server")} to ${path}${backup ? ` (the old file is ${backup})` : ""}`,
-		invented.size > 0 && `These variables stand for secrets, and you must set them: ${[...invented].join(", ")}`,
+		invented.size > 0 &&
+			`These variables stand for secrets, and you must set them: ${[...invented.keys()].join(", ")}`,
 	];
 	await show(ctx, inert(lines.filter(Boolean).join("\n")));
 }

@@ -1,5 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Config } from "../../config/config.ts";
+import { withoutCredentials } from "../../config/diagnostic.ts";
 import { counted } from "../explanation-text.ts";
 import { inert, show } from "../output.ts";
 import { HOW_TO_TRUST } from "../trust.ts";
@@ -17,7 +18,7 @@ const MARKS = { ok: ["✓", "success"], warning: ["!", "warning"], error: ["✗"
 export async function showFindings(ctx: ExtensionContext, findings: Finding[]): Promise<void> {
 	const lines = findings.map(({ level, subject, text }) => {
 		const [mark, color] = MARKS[level];
-		const line = inert(`${subject}: ${text.trim().replaceAll("\n", "\n  ")}`);
+		const line = inert(withoutCredentials(`${subject}: ${text.trim().replaceAll("\n", "\n  ")}`));
 		return ctx.mode === "tui"
 			? `${ctx.ui.theme.fg(color, mark)} ${ctx.ui.theme.fg("text", line)}`
 			: `${mark} ${line}`;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { capture } from "../../../native/capture.ts";
 import { optionalText, readJson } from "../../catalog/disk.ts";
 import type { GitSource, NpmSource, Remote } from "../../catalog/remote.ts";
-import { errorMessage } from "../../config/diagnostic.ts";
+import { errorMessage, withoutCredentials } from "../../config/diagnostic.ts";
 
 const TIMEOUT_SECONDS = 300;
 
@@ -57,11 +57,5 @@ async function run(file: string, args: string[], cwd: string, env: NodeJS.Proces
 	);
 	if (code === 0) return stdout.trim();
 	const lines = stderr.split("\n").filter((line) => line.trim() && !/^(?:warning|hint|npm warn)/i.test(line));
-	// A URL may hold a token.
-	throw new Error(
-		lines
-			.slice(0, 3)
-			.join(" ")
-			.replace(/\/\/[^/@\s]+@/g, "//"),
-	);
+	throw new Error(withoutCredentials(lines.slice(0, 3).join(" ")));
 }

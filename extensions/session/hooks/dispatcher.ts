@@ -46,6 +46,8 @@ export class Dispatcher {
 		const { runHook } = await import("./run.ts");
 		const { signal: lifetime } = this.lifetime;
 		const ask = async (hook: Hook): Promise<Answer[]> => {
+			// Once the runtime has ended, any use of its ctx throws.
+			if (lifetime.aborted) return [];
 			const signal = AbortSignal.any([lifetime, ...(ctx.signal && !hook.background ? [ctx.signal] : [])]);
 			const answer = { ...(await runHook(this.session, ctx, hook, fields, signal)), hook };
 			if (lifetime.aborted) return [];

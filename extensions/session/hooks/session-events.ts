@@ -15,7 +15,7 @@ const END_REASONS: Record<string, string> = { new: "clear", resume: "resume", qu
 
 /** Raises Claude Code's events from Pi's. */
 export function raiseHookEvents(session: Session, handoff: Handoff | undefined): void {
-	if (isInspecting(session.args)) return;
+	const isSession = !isInspecting(session.args);
 	const { pi } = session;
 	const hooks = new Dispatcher(session);
 	const run = (
@@ -28,11 +28,16 @@ export function raiseHookEvents(session: Session, handoff: Handoff | undefined):
 	let waiting: Answer[] = [];
 	let starting: Promise<unknown> | undefined;
 	let refusals = 0;
+	const untilStarted = async (): Promise<void> => {
+		if (starting) await Promise.race([starting, sleep(START_WAIT_MS, undefined, { ref: false })]);
+		starting = undefined;
+	};
 
 	// A hook starts when its domain first comes on. One whose context was lost in a reload starts again.
 	const started = new Set(handoff?.reason === "reload" ? handoff.startedHooks : []);
 	let source: string | undefined = START_SOURCES[handoff?.reason ?? ""];
 	session.events.on("loadout", (ctx) => {
+		if (!isSession) return;
 		source ??=
 			!handoff && ctx.sessionManager.getBranch().some(({ type }) => type === "message") ? "resume" : "startup";
 		const fresh = hooks.hooksFor("SessionStart").filter(({ id }) => !started.has(id));
@@ -46,6 +51,7 @@ export function raiseHookEvents(session: Session, handoff: Handoff | undefined):
 	for (const id of started) session.startedHooks.add(id);
 
 	pi.on("input", async ({ text: prompt, source: origin, streamingBehavior }, ctx) => {
+		await untilStarted();
 		const answers = origin === "extension" ? [] : await run(ctx, "UserPromptSubmit", { prompt });
 		const refusal = answers.find(({ block, halt }) => block ?? halt);
 		if (refusal) {
@@ -61,8 +67,7 @@ export function raiseHookEvents(session: Session, handoff: Handoff | undefined):
 
 	pi.on("before_agent_start", async () => {
 		await session.settled();
-		if (starting) await Promise.race([starting, sleep(START_WAIT_MS, undefined, { ref: false })]);
-		starting = undefined;
+		await untilStarted();
 		const live = waiting.filter(({ hook }) => session.loadout.hooks.some(({ id }) => id === hook.id));
 		waiting = waiting.filter((answer) => !live.includes(answer));
 		for (const { hook } of live) if (hook.event === "SessionStart") session.startedHooks.add(hook.id);
@@ -102,7 +107,7 @@ export function raiseHookEvents(session: Session, handoff: Handoff | undefined):
 
 	pi.on("session_shutdown", async (event, ctx) => {
 		const reason = END_REASONS[event.reason] ?? "other";
-		if (event.reason !== "reload") await run(ctx, "SessionEnd", { reason }, reason);
+		if (isSession && event.reason !== "reload") await run(ctx, "SessionEnd", { reason }, reason);
 		hooks.close();
 	});
 }

@@ -1,5 +1,6 @@
 import type { ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent";
 import type { Hook, HookEvent } from "../../catalog/hooks.ts";
+import { findPlaces } from "../../config/places.ts";
 import { inert } from "../output.ts";
 import type { Session } from "../session.ts";
 import { type Answer, type Dispatcher, hookName } from "./dispatcher.ts";
@@ -24,7 +25,7 @@ export function raiseToolEvents(session: Session, hooks: Dispatcher): void {
 		const { ruleHolds } = await import("./rule.ts");
 		const names = toolNames(session.loadout, call.toolName);
 		const due = matching(event, call.toolName).filter(
-			({ rule }) => !rule || ruleHolds(rule, names, view.input, ctx.cwd),
+			({ rule }) => !rule || ruleHolds(rule, names, view.input, [ctx.cwd, findPlaces(ctx.cwd).repository]),
 		);
 		const answers = await hooks.run(ctx, due, {
 			tool_name: names[0],

@@ -45,7 +45,7 @@ export async function viewsOf(session: Session, ctx: ExtensionContext, call: Too
 	const existing = call.toolName === "write" ? undefined : await findPath(String(path), ctx).catch(() => undefined);
 	const file_path = existing ?? (await findNewPath(String(path), ctx));
 	if (call.toolName !== "edit")
-		return [view({ file_path, ...rest }, ({ file_path: moved, ...own }) => replace({ ...own, path: moved ?? path }))];
+		return [view({ ...rest, file_path }, ({ file_path: moved, ...own }) => replace({ ...own, path: moved ?? path }))];
 	// Another extension's edit may take anything.
 	const edits = Array.isArray(input.edits) && input.edits.length > 0 ? (input.edits as Fields[]) : [{}];
 	const feature =

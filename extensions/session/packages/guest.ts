@@ -20,6 +20,8 @@ export class Guest {
 	private readonly pi: ExtensionAPI;
 	private readonly ownerOf: (tool: string) => string | undefined;
 	private readonly commands = new Set<string>();
+	/** Whether each tool that the package has switched was active before. */
+	private readonly switched = new Map<string, boolean>();
 	private readonly starters: Starter[] = [];
 	private waiting: (() => void)[] | undefined = [];
 
@@ -47,6 +49,13 @@ export class Guest {
 			await factory({
 				...pi,
 				on: on as ExtensionAPI["on"],
+				setActiveTools: (names) => {
+					const active = pi.getActiveTools();
+					for (const name of new Set(names).symmetricDifference(new Set(active))) {
+						if (!this.switched.has(name)) this.switched.set(name, active.includes(name));
+					}
+					pi.setActiveTools(names);
+				},
 				registerProvider: registerProvider as ExtensionAPI["registerProvider"],
 				registerTool: (tool) =>
 					this.claim(
@@ -76,6 +85,13 @@ export class Guest {
 		const { waiting = [] } = this;
 		this.waiting = undefined;
 		for (const register of waiting) register();
+	}
+
+	/** Pi keeps the active tools over a reload, and nothing would be left to lift this package's restrictions. */
+	restoreTools(): void {
+		const names = new Set([...this.pi.getActiveTools(), ...this.switched.keys()]);
+		if (this.switched.size > 0) this.pi.setActiveTools([...names].filter((name) => this.switched.get(name) ?? true));
+		this.switched.clear();
 	}
 
 	/** Gives a late package the start that it missed. */

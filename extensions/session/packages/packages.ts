@@ -1,5 +1,5 @@
 import type { ExtensionAPI, ExtensionContext, ExtensionFactory } from "@earendil-works/pi-coding-agent";
-import { type Diagnostic, errorMessage } from "../../config/diagnostic.ts";
+import { type Diagnostic, errorMessage, withoutCredentials } from "../../config/diagnostic.ts";
 import type { PackageUse } from "../../config/modes.ts";
 import { withProgress } from "../output.ts";
 import { Guest } from "./guest.ts";
@@ -56,8 +56,10 @@ export class Packages {
 		}
 	}
 
-	admit(): void {
+	/** Brings the loaded packages as far into line with `uses` as can be done without a reload. */
+	apply(uses: PackageUse[]): void {
 		for (const guest of this.guests.values()) guest.admit();
+		for (const name of this.surplus(uses)) this.guests.get(name)?.restoreTools();
 	}
 
 	/** Whether a new runtime would have other packages than this one. */
@@ -81,10 +83,10 @@ export class Packages {
 				this.installErrors.get(name) ??
 				(name.includes(":") ? "It is not installed. /po sync does that." : "It is missing.");
 			const problems = this.guests.get(name)?.problems ?? (optional ? [] : [absence]);
-			return problems.map((problem) => ({ source, message: `Package ${name}: ${problem}` }));
+			return problems.map((problem) => ({ source, message: withoutCredentials(`Package ${name}: ${problem}`) }));
 		});
 		const message = "This package is not in the mode, and stays loaded until /reload.";
-		return [...wanted, ...this.surplus(uses).map((source) => ({ source, message }))];
+		return [...wanted, ...this.surplus(uses).map((name) => ({ source: withoutCredentials(name), message }))];
 	}
 
 	private surplus(uses: PackageUse[]): string[] {

@@ -11,11 +11,10 @@ import type { Session } from "../session.ts";
 /** Loads packages while Pi is still loading extensions, because a provider must exist before Pi picks the model. */
 export async function preloadPackages(session: Session, handoff: Handoff | undefined): Promise<void> {
 	const { args, packages } = session;
-	if (runsOnlyPoCommand(args)) return;
+	// The next session is a stored one, and may be in another folder.
+	if (runsOnlyPoCommand(args) || handoff?.reason === "resume" || handoff?.reason === "fork") return;
 	// The session reports the error when it starts, and falls back to the same loadout.
-	const uses = await foresee(session, handoff).catch(() =>
-		handoff?.reason === "resume" ? [] : (handoff?.loadout.packages ?? []),
-	);
+	const uses = await foresee(session, handoff).catch(() => handoff?.loadout.packages ?? []);
 	// After a reload the terminal is Pi's, so installing waits for a session that can show progress.
 	if (!handoff && mayDownload(args)) await packages.install(uses, process.cwd());
 	await packages.load(uses, process.cwd());
@@ -23,7 +22,6 @@ export async function preloadPackages(session: Session, handoff: Handoff | undef
 
 /** A stored session's mode is not known yet, so that gets only what every mode has. The rest loads late. */
 async function foresee({ args, trust }: Session, handoff: Handoff | undefined): Promise<PackageUse[]> {
-	if (handoff?.reason === "resume") return [];
 	const places = findPlaces(process.cwd());
 	const trusted = places.local !== undefined && (await trust.stated(process.cwd(), places)) === true;
 	const modes = mergeModes(await readLayers("modes", places, trusted));

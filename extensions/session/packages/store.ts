@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { DefaultPackageManager, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { findPlaces } from "../../config/places.ts";
@@ -9,14 +9,17 @@ export type Resources = Record<"extensions" | "skills" | "prompts" | "themes", s
 /** One package in `~/.po/runtime`, handled by Pi's own package manager with settings that exist only in memory. */
 export class StoredPackage {
 	private readonly source: string;
+	private readonly runtime: string;
 	private readonly manager: DefaultPackageManager;
 
 	constructor(source: string, cwd: string) {
 		const { npmCommand } = personalPiSettings().getGlobalSettings();
 		this.source = source;
+		this.runtime = join(findPlaces(cwd).personal, "runtime");
 		this.manager = new DefaultPackageManager({
-			cwd,
-			agentDir: join(findPlaces(cwd).personal, "runtime"),
+			// npm would obey the .npmrc of a repository, trusted or not.
+			cwd: this.runtime,
+			agentDir: this.runtime,
 			settingsManager: SettingsManager.inMemory({ packages: [source], npmCommand }, { projectTrusted: false }),
 			commandOutput: "capture",
 		});
@@ -28,7 +31,10 @@ export class StoredPackage {
 
 	/** What it holds, or nothing if it is not installed. */
 	async resources(): Promise<Resources | undefined> {
-		const isThere = this.isLocal ? existsSync(this.source) : this.manager.getInstalledPath(this.source, "user");
+		// Pi would settle for a global install.
+		const isThere = this.isLocal
+			? existsSync(this.source)
+			: existsSync(this.runtime) && this.manager.getInstalledPath(this.source, "user")?.startsWith(this.runtime);
 		if (!isThere) return undefined;
 		let isOtherVersion = false;
 		const found = await this.manager.resolve(async () => {
@@ -50,6 +56,7 @@ export class StoredPackage {
 	}
 
 	install(): Promise<void> {
+		mkdirSync(this.runtime, { recursive: true, mode: 0o700 });
 		return this.manager.install(this.source);
 	}
 
