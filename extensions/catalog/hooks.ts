@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { attempt } from "../config/diagnostic.ts";
 import type { HookGroup } from "../config/hook-groups.ts";
 import { nearestName } from "../config/names.ts";
@@ -84,7 +86,7 @@ function toHook(event: string, fields: Record<string, unknown>, file: string, pl
 		event,
 		matcher: optionalText(fields.matcher) ?? "",
 		rule: optionalText(fields.if),
-		command: optionalText(fields.command) ?? "",
+		command: anchored(optionalText(fields.command) ?? "", plugin),
 		args: Array.isArray(fields.args) ? fields.args.map(String) : undefined,
 		timeoutSeconds: Math.min(timeout, MAX_TIMEOUT_SECONDS),
 		background: fields.asyncRewake === true ? ("rewake" as const) : fields.async === true && ("quiet" as const),
@@ -92,6 +94,12 @@ function toHook(event: string, fields: Record<string, unknown>, file: string, pl
 		file,
 	};
 	return { ...hook, obstacle: obstacleTo(hook, fields) };
+}
+
+/** Codex and Cursor plugins name their own scripts as `./script`. */
+function anchored(command: string, plugin: PluginInfo | undefined): string {
+	const [path] = /^\.\/\S+/.exec(command) ?? [];
+	return plugin && path && existsSync(join(plugin.root, path)) ? `\${CLAUDE_PLUGIN_ROOT}${command.slice(1)}` : command;
 }
 
 function obstacleTo(

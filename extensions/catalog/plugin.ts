@@ -113,7 +113,7 @@ function hooks(reading: Reading): Hook[] {
 	const replacing = claude.length > 0 ? undefined : manifests.find(({ data }) => data.hooks !== undefined);
 	const declaring = replacing ? [replacing] : claude;
 	const files = [
-		...(replacing ? [] : existing(plugin.root, "hooks/hooks.json")),
+		...(replacing ? [] : existing(plugin.root, "hooks/hooks.json", "hooks.json").slice(0, 1)),
 		...declaredPaths(reading, declaring, "hooks"),
 	];
 	const read = (file: string, data: () => Record<string, unknown>): Hook[] =>

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { ruleHolds } from "../../extensions/session/hooks/rule.ts";
 import { calls, isAlive, PI, sandbox, toolsOf } from "../support/index.ts";
@@ -284,4 +284,14 @@ test("Ctrl+C ends a hook along with Pi", async () => {
 	await expect.poll(() => box.read("log"), { timeout: 10_000 }).toMatch(/\d\n/);
 	child.kill("SIGINT");
 	await expect.poll(() => isAlive(Number(box.read("log")))).toBe(false);
+});
+
+test("a Codex plugin's hooks.json at its root may name a script of its own with ./", async () => {
+	const box = await sandbox({
+		"~/.po/domains.yaml": { plugins: { entries: { kit: "kit" } }, domains: { default: { plugins: ["kit"] } } },
+		"~/.po/kit/hooks.json": { hooks: { UserPromptSubmit: [on("./say.sh")] } },
+		"~/.po/kit/say.sh": "#!/bin/sh\necho Said",
+	});
+	chmodSync(box.path("~/.po/kit/say.sh"), 0o755);
+	expect(JSON.stringify((await box.request()).body)).toContain("Said");
 });
