@@ -2,7 +2,7 @@
 import { launchPi } from "./launch-pi.js";
 
 /** The `/po` commands that make sense without a session. */
-const PO_COMMANDS = ["doctor", "init", "plugins", "status", "sync"];
+const PO_COMMANDS = ["doctor", "init", "plugins", "status", "sync", "usage"];
 /** Pi's own commands, which load no extension. */
 const PI_COMMANDS = ["auth", "config", "install", "list", "mcp", "remove", "uninstall", "update"];
 /** Flags that are for the session and not for its command: those without a value, and those with one. */
@@ -18,6 +18,7 @@ const HELP = `po: Pi with po-pack
   po sync [--check]             Install and update what every layer and domain needs.
   po doctor [--mcp]             Check the set-up. --mcp starts the servers and records their cost.
   po status                     Show repository, workspace and selection.
+  po usage                      Set what domains, skills and servers cost against their use.
   po --emit-mcp DIR             Write the selected servers to DIR/mcp.json.
 `;
 
@@ -33,7 +34,7 @@ if (PI_COMMANDS.includes(first)) {
 		OPTIONS.test(arg) ||
 		(OPTIONS.test(args[index - 1] ?? "") && !args[index - 1]?.includes("="));
 	const command = ["/po", ...args.filter((arg, index) => !isFlag(arg, index))].join(" ");
-	const skills = ["doctor", "init"].includes(first) ? [] : ["--no-skills"];
+	const skills = ["doctor", "init", "usage"].includes(first) ? [] : ["--no-skills"];
 	await launchPi([...args.filter(isFlag), "--no-extensions", ...skills, "--no-session", "--print", command], {
 		stdin: false,
 	});

@@ -1,8 +1,11 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { featureModules } from "./features/index.ts";
+import { keepArtifacts } from "./session/artifacts.ts";
 import { endWorkWithSession } from "./session/background.ts";
 import { registerPoCommand } from "./session/commands/po.ts";
 import { registerSwitchCommands } from "./session/commands/switch.ts";
+import { restateAfterCompaction } from "./session/compaction.ts";
+import { offerFastMode } from "./session/fast.ts";
 import { guardWrites } from "./session/files/pasted.ts";
 import { takeHandoff } from "./session/handoff.ts";
 import { raiseHookEvents } from "./session/hooks/session-events.ts";
@@ -33,7 +36,11 @@ export async function main(pi: ExtensionAPI, importer: Importer): Promise<void> 
 	followLifecycle(session, handoff);
 	endWorkWithSession(pi);
 	scopePrompt(session);
+	// Before the hooks, so that they see the real path.
+	keepArtifacts(session);
 	raiseHookEvents(session, handoff);
+	restateAfterCompaction(session);
+	offerFastMode(session);
 	serveSkills(session);
 	serveCommands(session);
 	carryEnvironment(session);

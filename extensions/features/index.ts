@@ -6,4 +6,10 @@ export const featureModules: FeatureModules = {
 	edit: () => import("./edit/index.ts"),
 	"file-edit": () => import("./file-edit/index.ts"),
 	runner: () => import("./runner/index.ts"),
+	plan: () => import("./plan/index.ts"),
+	goal: () => import("./goal/index.ts"),
+	help: () => import("./help/index.ts"),
+	"user-feedback": () => import("./user-feedback/index.ts"),
+	autocompact: () => import("./autocompact/index.ts"),
+	log: () => import("./log/index.ts"),
 };

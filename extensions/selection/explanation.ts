@@ -1,7 +1,7 @@
 import { type Diagnostic, withoutCredentials } from "../config/diagnostic.ts";
 import { findLeftOut, type LeftOut } from "./left-out.ts";
 import { distinct, type Loadout } from "./loadout.ts";
-import { listSkills, sectionText } from "./prompt.ts";
+import { ARTIFACTS_TEXT, listSkills, sectionText } from "./prompt.ts";
 import type { Sources } from "./selection.ts";
 import { type Meter, sectionTokens, sum, toolboxTokens } from "./tokens.ts";
 
@@ -88,7 +88,7 @@ export function explain(sources: Sources, loadout: Loadout, meter: Meter, known:
 	const byPlugin = Map.groupBy([...skills, ...mcp], ({ plugin }) => plugin);
 	const { leftOut, saved } = findLeftOut(sources, loadout, meter, diagnostics);
 	const parts = {
-		pi: meter.request([]) - sum(features) - sum(packages),
+		pi: meter.request([]) + sectionTokens(meter, "artifacts", ARTIFACTS_TEXT) - sum(features) - sum(packages),
 		features: sum(features),
 		packages: sum(packages),
 		workspace: sectionTokens(meter, "workspace", sectionText("workspace", loadout.workspace?.instructions)),

@@ -10,6 +10,7 @@ export interface SkillList {
 	lines: ReadonlyMap<string, string>;
 }
 
+export const ARTIFACTS_TEXT = readPrompt("artifacts");
 const SKILLS_INTRO = readPrompt("skills");
 
 /** Lists skills under their folders, so that a long path is paid for once and not once a skill. */

@@ -2,6 +2,8 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 
 /** Something that a feature keeps going between turns. */
 export interface BackgroundWork {
+	/** What has yet to end, and will wake the agent then. */
+	running(): { description: string; startedAt: number }[];
 	end(): Promise<void>;
 }
 
@@ -15,6 +17,10 @@ export function backgroundWork({ sessionManager }: ExtensionContext): Map<string
 	const work = slot[KEY].get(sessionManager.getSessionId()) ?? new Map();
 	slot[KEY].set(sessionManager.getSessionId(), work);
 	return work;
+}
+
+export function runningWork(ctx: ExtensionContext): ReturnType<BackgroundWork["running"]> {
+	return [...backgroundWork(ctx).values()].flatMap((work) => work.running());
 }
 
 /** Ends the work with its session, even if the feature that started it is no longer on. */

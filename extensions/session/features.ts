@@ -1,10 +1,12 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { TSchema } from "typebox";
 import { Check } from "typebox/value";
+import { attempt } from "../config/diagnostic.ts";
 import { unknownName } from "../config/names.ts";
 import type { FeatureUse } from "../selection/features.ts";
 import type { Reasoned } from "../selection/selection.ts";
 import { backgroundWork } from "./background.ts";
+import { minorModesEntry } from "./minor-modes.ts";
 import type { Session } from "./session.ts";
 import type { AnyTool, ToolOffer } from "./tools.ts";
 
@@ -17,6 +19,8 @@ export interface Feature {
 	options?: Record<string, TSchema & { description?: string }>;
 	/** For `po doctor`. Throws with what is missing and what to do. */
 	check?(): Promise<void>;
+	/** For `/po usage`. */
+	showUsage?(ctx: ExtensionContext): Promise<void>;
 	/** For hooks, which know an edit only as old and new text. */
 	editsAsText?(ctx: ExtensionContext, file: string, input: unknown): Promise<{ oldText: string; newText: string }[]>;
 }
@@ -39,8 +43,13 @@ export class Features {
 
 	/** The part of a switch that can fail. It changes nothing that the user or the model sees. */
 	async load(session: Session, ctx: ExtensionContext, uses: Reasoned<FeatureUse>[]): Promise<void> {
-		// A feature that is off still looks after the work that it started before a reload.
-		for (const name of [...uses.map((use) => use.name), ...backgroundWork(ctx).keys()]) {
+		// A feature that is off still looks after its background work and its minor mode.
+		const minorModes = attempt([], "", () => minorModesEntry.latest(ctx)?.on) ?? [];
+		for (const name of [
+			...uses.map((use) => use.name),
+			...backgroundWork(ctx).keys(),
+			...minorModes.filter((mode) => this.available.includes(mode)),
+		]) {
 			const module = this.loaded.has(name) ? undefined : await this.modules[name]?.();
 			if (module) this.loaded.set(name, module.default(session, ctx));
 		}

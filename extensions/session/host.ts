@@ -1,7 +1,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { readPiServers } from "../catalog/pi-servers.ts";
 import { piSkill, type Skill } from "../catalog/skills.ts";
-import type { Host } from "../selection/selection.ts";
+import type { Host, Sources } from "../selection/selection.ts";
 import { BUILTIN_OFF, personalPiSettings } from "./mcp-client.ts";
 import type { Session } from "./session.ts";
 
@@ -36,4 +36,10 @@ export function readPiSkills(pi: ExtensionAPI, known: Skill[] = []): Skill[] {
 	return found.map(({ name, description = "", sourceInfo }) =>
 		piSkill(name.slice("skill:".length), description, sourceInfo.path),
 	);
+}
+
+/** The `po` program runs its commands without Pi's MCP client, and the servers count all the same. */
+export function withMcp({ args }: Session, ctx: ExtensionContext, sources: Sources): Sources {
+	const servers = readPiServers(ctx.cwd, ctx.isProjectTrusted());
+	return { ...sources, host: { ...sources.host, servers, noMcp: args.noMcp ? "--no-mcp" : undefined } };
 }

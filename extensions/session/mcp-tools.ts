@@ -17,10 +17,12 @@ export function gatewaysFor(servers: readonly { config: McpServerConfig }[]): st
 	return Object.entries(GATEWAY_TOOLS).flatMap(([exposure, tool]) => (exposures.includes(exposure) ? [tool] : []));
 }
 
-/** The gateways that something other than MCP needs: the user's settings, or another extension's tools. */
+/** The gateways that something other than MCP needs: the user's settings, or another extension's tools. Po's log is not worth one. */
 export function gatewaysKept(pi: ExtensionAPI, args: Args): string[] {
 	const named = [...(pi.getSettings().defaultTools ?? []), ...(args.tools ?? [])].map((name) => name.replace("+", ""));
-	const exposures = pi.getAllTools().flatMap((tool) => (isMcpTool(tool) ? [] : [tool.exposure as string]));
+	const exposures = pi
+		.getAllTools()
+		.flatMap((tool) => (isMcpTool(tool) || tool.namespace?.name === "logsink" ? [] : [tool.exposure as string]));
 	return Object.entries(GATEWAY_TOOLS).flatMap(([exposure, tool]) =>
 		named.includes(tool) || exposures.includes(exposure) ? [tool] : [],
 	);

@@ -1,23 +1,41 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { MinorMode } from "../api.ts";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Guide, MinorMode } from "../api.ts";
 import { unknownName } from "../config/names.ts";
 import { sectionText } from "../selection/prompt.ts";
 import { EntryKind } from "./entries.ts";
+import type { Session } from "./session.ts";
+import type { AnyTool } from "./tools.ts";
 
-const minorModesEntry = new EntryKind<{ on: string[] }>("po-minor-modes", 1);
+export const minorModesEntry = new EntryKind<{ on: string[] }>("po-minor-modes", 1);
+
+export type Switcher = "user" | "model";
+
+/** What Po's own minor modes can do beyond the API's. */
+export interface OwnMinorMode extends MinorMode {
+	/** It can come on only in a major mode with the feature of its name. Once on, it outlasts that mode. */
+	isFeature?: boolean;
+	isUsersAlone?: boolean;
+	/** Registered when the mode first comes on, and active only while it is. */
+	definitions?: AnyTool[];
+	/** Runs before a switch, and refuses it by throwing. */
+	prepare?(on: boolean, ctx: ExtensionContext, by: Switcher): Promise<void> | void;
+}
 
 /** Switches inside a major mode. They start off, stack, and follow the session's branch. */
 export class MinorModes {
-	private readonly pi: ExtensionAPI;
-	private readonly modes = new Map<string, MinorMode>();
+	/** Other extensions' guides, for the help mode. */
+	readonly guides: Guide[] = [];
+	private readonly session: Session;
+	private readonly modes = new Map<string, OwnMinorMode>();
+	private readonly registered = new Set<AnyTool>();
 	private wanted: string[] = [];
 	private isLive = false;
 
-	constructor(pi: ExtensionAPI) {
-		this.pi = pi;
+	constructor(session: Session) {
+		this.session = session;
 	}
 
-	register(mode: MinorMode): void {
+	register(mode: OwnMinorMode): void {
 		if (!/^[a-z][a-z\d-]*$/.test(mode.name))
 			throw new Error(`A minor mode's name has a-z, 0-9 and -, unlike "${mode.name}".`);
 		if (this.modes.has(mode.name)) throw new Error(`The minor mode "${mode.name}" is registered already.`);
@@ -25,19 +43,46 @@ export class MinorModes {
 		if (this.isLive) this.applyTools();
 	}
 
-	all(): MinorMode[] {
-		return [...this.modes.values()];
+	/** Those that are on or could be. */
+	all(): OwnMinorMode[] {
+		return [...this.modes.values()].filter(
+			({ name, isFeature }) => !isFeature || this.session.hasFeature(name) || this.isOn(name),
+		);
 	}
 
 	on(): string[] {
 		return this.wanted.filter((name) => this.modes.has(name));
 	}
 
-	set(name: string, on: boolean): void {
-		if (!this.modes.has(name)) throw new Error(unknownName("minor mode", name, this.modes.keys()));
+	isOn(name: string): boolean {
+		return this.wanted.includes(name);
+	}
+
+	async switch(ctx: ExtensionContext, name: string, on: boolean, by: Switcher): Promise<void> {
+		const modes = this.all().filter(({ isUsersAlone }) => by === "user" || !isUsersAlone);
+		const mode = modes.find((candidate) => candidate.name === name);
+		if (!mode && by === "user" && this.session.features.available.includes(name))
+			throw new Error(`This mode lacks the feature "${name}".`);
+		if (!mode)
+			throw new Error(
+				unknownName(
+					"minor mode",
+					name,
+					modes.map((other) => other.name),
+				),
+			);
+		if (this.isOn(name) === on) return;
+		await mode.prepare?.(on, ctx, by);
+		this.set(ctx, name, on);
+	}
+
+	/** For a mode's own code, which has done what `prepare` would. */
+	set(ctx: ExtensionContext, name: string, on: boolean): void {
+		if (this.isOn(name) === on) return;
 		this.wanted = [...this.wanted.filter((other) => other !== name), ...(on ? [name] : [])];
-		minorModesEntry.append(this.pi, { on: this.wanted });
+		minorModesEntry.append(this.session.pi, { on: this.wanted });
 		this.applyTools();
+		this.session.events.emit("loadout", ctx);
 	}
 
 	restore(ctx: ExtensionContext): void {
@@ -46,20 +91,31 @@ export class MinorModes {
 		this.applyTools();
 	}
 
+	promptOf(name: string): string {
+		const { prompt } = this.modes.get(name) ?? {};
+		return sectionText(`${name}-mode`, typeof prompt === "function" ? prompt() : prompt);
+	}
+
 	/** The system prompt sections of the modes that are on. */
 	sections(): Record<string, string> {
-		const entries = this.on().map((name) => {
-			const { prompt } = this.modes.get(name) ?? {};
-			return [`${name}-mode`, sectionText(`${name}-mode`, typeof prompt === "function" ? prompt() : prompt)];
-		});
-		return Object.fromEntries(entries);
+		return Object.fromEntries(this.on().map((name) => [`${name}-mode`, this.promptOf(name)]));
 	}
 
 	private applyTools(): void {
-		const toolsOf = (modes: MinorMode[]): string[] => modes.flatMap(({ tools = [] }) => tools);
-		const all = toolsOf(this.all());
+		const { pi } = this.session;
+		const live = [...this.modes.values()].filter(({ name }) => this.isOn(name));
+		for (const tool of live.flatMap(({ definitions = [] }) => definitions)) {
+			if (!this.registered.has(tool)) pi.registerTool(tool);
+			this.registered.add(tool);
+		}
+		const toolsOf = ({ tools = [], definitions = [] }: OwnMinorMode): string[] => [
+			...tools,
+			...definitions.filter((tool) => this.registered.has(tool)).map(({ name }) => name),
+		];
+		const all = [...this.modes.values()].flatMap(toolsOf);
 		if (all.length === 0) return;
-		const on = toolsOf(this.all().filter(({ name }) => this.wanted.includes(name)));
-		this.pi.setActiveTools([...new Set([...this.pi.getActiveTools().filter((name) => !all.includes(name)), ...on])]);
+		pi.setActiveTools([
+			...new Set([...pi.getActiveTools().filter((name) => !all.includes(name)), ...live.flatMap(toolsOf)]),
+		]);
 	}
 }

@@ -23,6 +23,8 @@ export interface Picker {
 	title: string;
 	items: PickerItem[];
 	selected: string[];
+	/** What Enter does, if not switch. */
+	verb?: string;
 	/** Makes the picker a multiple choice, and sums up the ticked items. */
 	total?(selected: string[]): string;
 }
@@ -61,7 +63,7 @@ export function pick(ctx: ExtensionContext, picker: Picker): Promise<string[] | 
 			};
 			const hints = [
 				...(total ? [rawKeyHint("space", "toggle")] : []),
-				keyHint("tui.select.confirm", total ? "apply" : "switch"),
+				keyHint("tui.select.confirm", picker.verb ?? (total ? "apply" : "switch")),
 				keyHint("tui.select.cancel", "cancel"),
 			];
 

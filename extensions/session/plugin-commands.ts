@@ -13,6 +13,7 @@ export function serveCommands(session: Session): void {
 		try {
 			const command = findCommand(session, name);
 			if (!command) return;
+			session.events.emit("invoked", "command", command);
 			const { commandMessage } = await import("./command-text.ts");
 			// A leading slash would have Pi expand the text again.
 			const message = (await commandMessage(session, ctx, command, input)).replace(/^(?=\/)/, " ");

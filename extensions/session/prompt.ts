@@ -1,10 +1,11 @@
 import type { Loadout } from "../selection/loadout.ts";
-import { listSkills, sectionText } from "../selection/prompt.ts";
+import { ARTIFACTS_TEXT, listSkills, sectionText } from "../selection/prompt.ts";
 import type { Session } from "./session.ts";
 
 /** The system prompt sections that follow from a loadout. Pi leaves out an empty one. */
 function promptSections({ skills, profile, workspace }: Loadout): Record<string, string> {
 	return {
+		artifacts: ARTIFACTS_TEXT,
 		skills: listSkills(skills).text,
 		persona: sectionText("persona", profile?.text),
 		workspace: sectionText("workspace", workspace?.instructions),

@@ -1,16 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Guide, Po, Snapshot } from "../api.ts";
+import type { Po, Snapshot } from "../api.ts";
 import { deepFreeze } from "../config/config.ts";
 import { findPlaces } from "../config/places.ts";
-import { helpMode } from "./help.ts";
 import type { Session } from "./session.ts";
 
 /** Answers `withPo`. Listeners go through Pi's bus, which keeps one that throws from harming Po. */
 export function serveApi(session: Session): void {
 	const { events } = session.pi;
-	const guides: Guide[] = [];
 	let snapshot: Snapshot | undefined;
-	session.minorModes.register(helpMode(guides));
 	session.events.on("loadout", (ctx) => {
 		const { selection, trusted, features, packages, workspace, profile } = session.loadout;
 		const next = structuredClone({
@@ -31,7 +28,7 @@ export function serveApi(session: Session): void {
 		snapshot: () => snapshot,
 		onChange: (listener) => events.on("po:change", (changed) => listener(changed as Snapshot)),
 		registerMinorMode: (mode) => session.minorModes.register(mode),
-		registerGuide: (guide) => void guides.push(guide),
+		registerGuide: (guide) => void session.minorModes.guides.push(guide),
 	});
 	events.on("po:find", () => events.emit("po:api", po));
 	events.emit("po:api", po);

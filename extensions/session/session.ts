@@ -2,7 +2,9 @@ import { EventEmitter } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { openCatalog } from "../catalog/catalog.ts";
+import type { Command } from "../catalog/commands.ts";
 import { isCached } from "../catalog/remote.ts";
+import type { Skill } from "../catalog/skills.ts";
 import { type Choice, type Config, loadConfig } from "../config/config.ts";
 import { attempt, type Diagnostic } from "../config/diagnostic.ts";
 import { loadHookGroups } from "../config/hook-groups.ts";
@@ -19,6 +21,7 @@ import type { Handoff } from "./handoff.ts";
 import { readHost, readPiSkills } from "./host.ts";
 import { type Args, mayDownload, runsOnlyPoCommand } from "./launch.ts";
 import { shouldHostMcp } from "./mcp-client.ts";
+import { minorModeOffers } from "./minor-mode-tool.ts";
 import { MinorModes } from "./minor-modes.ts";
 import { type Importer, Packages } from "./packages/packages.ts";
 import { Servers } from "./servers.ts";
@@ -39,6 +42,17 @@ export interface Loading {
 	restored?: boolean;
 }
 
+/** A listener answers by adding to the list that it is given. */
+interface SessionEvents {
+	loadout: [ExtensionContext];
+	fileChange: [FileChange];
+	/** The user has run a skill or a plugin's command. */
+	invoked: [kind: "skill" | "command", Skill | Command];
+	compacting: [ExtensionContext, objections: Promise<boolean>[]];
+	compacted: [ExtensionContext, summary: string, followUps: Promise<unknown>[]];
+	restate: [ExtensionContext, lines: string[]];
+}
+
 /** The live loadout of one Pi session, and the only way to change it. */
 export class Session {
 	readonly pi: ExtensionAPI;
@@ -53,7 +67,7 @@ export class Session {
 	/** The SessionStart hooks that need not run again after a reload. */
 	readonly startedHooks = new Set<string>();
 	/** How parts of Po that do not import each other hear of each other. */
-	readonly events = new EventEmitter<{ loadout: [ExtensionContext]; fileChange: [FileChange] }>();
+	readonly events = new EventEmitter<SessionEvents>();
 	loadout: Loadout = emptyLoadout();
 	/** Absent while the configuration is invalid. */
 	sources: Sources | undefined;
@@ -75,7 +89,7 @@ export class Session {
 		this.servers = new Servers(pi, args, hostMcp);
 		this.features = new Features(modules);
 		this.packages = new Packages(pi, importer);
-		this.minorModes = new MinorModes(pi);
+		this.minorModes = new MinorModes(this);
 		this.tools = new Tools(pi, (tool) => this.packages.ownerOf(tool), args.tools);
 		this.snapshots = new Snapshots(pi);
 		this.wantsMcpHost = hostMcp;
@@ -190,6 +204,10 @@ export class Session {
 		return this.loadout.features.some((feature) => feature.name === name);
 	}
 
+	featureConfig(name: string): Record<string, unknown> {
+		return this.loadout.features.find((feature) => feature.name === name)?.config ?? {};
+	}
+
 	/** A change of trust brings other defaults, which then replace the old ones. What the user chose stays. */
 	private carriedInto(next: Config): Partial<Choice> {
 		const old = this.sources?.config;
@@ -209,7 +227,7 @@ export class Session {
 		this.problems = runsOnlyPoCommand(this.args) ? [] : this.packages.problems(loadout.packages);
 		this.tools.apply(
 			ctx.cwd,
-			[...this.features.offers(loadout.features), ...environmentOffers(this, ctx.cwd)],
+			[...this.features.offers(loadout.features), ...environmentOffers(this, ctx.cwd), ...minorModeOffers(this)],
 			this.problems,
 		);
 		this.servers.apply(loadout.servers, restored && ctx.sessionManager.getBranch().some(isMessage), this.problems);

@@ -21,6 +21,7 @@ export function serveSkills(session: Session): void {
 		if (!name) return { action: "continue" };
 		try {
 			const skill = findSkill(session, name);
+			session.events.emit("invoked", "skill", skill);
 			const message =
 				skill.origin === "pi"
 					? `/skill:${skill.name} ${input}`

@@ -1,4 +1,5 @@
 import {
+	type AgentToolResult,
 	createBashToolDefinition,
 	createEditToolDefinition,
 	createGrepToolDefinition,
@@ -18,6 +19,10 @@ export interface ToolOffer {
 	tool: AnyTool;
 	/** What the user loses if Po yields the tool, as in `the feature "read"`. */
 	purpose: string;
+}
+
+export function textResult(text: string): AgentToolResult<undefined> {
+	return { content: [{ type: "text", text }], details: undefined };
 }
 
 export function readSettings(pi: ExtensionAPI): ReadToolOptions {

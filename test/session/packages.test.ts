@@ -139,7 +139,7 @@ ${extension(
 	});`,
 )}`;
 	const box = await sandbox({
-		...modes({ name: "./user.ts", optional: true, config: { size: 3 } }),
+		...modes("help", { name: "./user.ts", optional: true, config: { size: 3 } }),
 		[path]: source,
 		".po/workspaces.yaml": { workspaces: [{ name: "Shop", metadata: { id: 7 } }] },
 	});

@@ -28,17 +28,21 @@ function record(body) {
 
 /**
  * An OpenAI-compatible model on loopback that records each request. It answers from `script`, whose items are
- * text, `calls(...)` or a function of the request, and with "ok" once that is empty.
+ * text, `calls(...)`, `{text, finish, status}` or a function of the request, and with "ok" once that is empty.
+ * Requests for a summary have `summaries.requests` and `summaries.script` of their own.
  */
 export async function startModel() {
 	const requests = [];
 	const script = [];
+	const summaries = { requests: [], script: [] };
 	let callCount = 0;
 	const server = createServer(async (incoming, response) => {
 		const request = record(await json(incoming));
-		requests.push(request);
-		let reply = script.shift() ?? "ok";
+		const own = request.system.includes("summarization assistant") ? summaries : { requests, script };
+		own.requests.push(request);
+		let reply = own.script.shift() ?? "ok";
 		if (typeof reply === "function") reply = (await reply(request)) ?? "ok";
+		if (reply.status) return response.writeHead(reply.status).end("{}");
 		const tool_calls = reply.calls?.map(([name, args], index) => ({
 			index,
 			id: `call_${++callCount}`,
@@ -46,18 +50,21 @@ export async function startModel() {
 			function: { name, arguments: JSON.stringify(args) },
 		}));
 		const choices = [
-			{ delta: { role: "assistant", ...(tool_calls ? { tool_calls } : { content: reply }) } },
-			{ delta: {}, finish_reason: tool_calls ? "tool_calls" : "stop" },
+			{ delta: { role: "assistant", ...(tool_calls ? { tool_calls } : { content: reply.text ?? reply }) } },
+			{ delta: {}, finish_reason: reply.finish ?? (tool_calls ? "tool_calls" : "stop") },
 		];
 		response.writeHead(200, { "content-type": "text/event-stream" });
 		for (const choice of choices)
 			response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }] })}\n\n`);
+		const usage = { prompt_tokens: Math.ceil(JSON.stringify(request.body).length / 4), completion_tokens: 10 };
+		response.write(`data: ${JSON.stringify({ choices: [], usage })}\n\n`);
 		response.end("data: [DONE]\n\n");
 	});
 	await once(server.listen(0, "127.0.0.1"), "listening");
 	return {
 		requests,
 		script,
+		summaries,
 		url: `http://127.0.0.1:${server.address().port}/v1`,
 		get last() {
 			return requests.at(-1);

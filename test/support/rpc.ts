@@ -18,7 +18,7 @@ export function rpcClient(child, answer = () => undefined) {
 		pending = lines.pop();
 		for (const event of lines.map((line) => JSON.parse(line))) {
 			events.push(event);
-			if (["select", "confirm", "input"].includes(event.method)) {
+			if (["select", "confirm", "input", "editor"].includes(event.method)) {
 				const value = answer(event);
 				const reply = value === undefined ? { cancelled: true } : { value, confirmed: value };
 				write({ type: "extension_ui_response", id: event.id, ...reply });

@@ -25,7 +25,7 @@ export function isAlive(pid) {
 }
 
 /** A scratch home with Po installed in Pi, a Git repository to work in, and a scripted model. */
-export async function createSandbox({ packages = [ROOT], compat = {} } = {}) {
+export async function createSandbox({ packages = [ROOT], compat = {}, contextWindow = 10_000_000 } = {}) {
 	const root = realpathSync(mkdtempSync(join(tmpdir(), "po-")));
 	const home = join(root, "home");
 	const repo = join(root, "repo");
@@ -71,7 +71,10 @@ export async function createSandbox({ packages = [ROOT], compat = {} } = {}) {
 
 	settings();
 	const provider = { baseUrl: model.url, api: "openai-completions", apiKey: "none" };
-	const models = [{ id: "m", compat, contextWindow: 10_000_000, input: ["text", "image"] }];
+	const models = [
+		{ id: "m", compat, contextWindow, input: ["text", "image"] },
+		{ id: "thinker", compat, contextWindow, reasoning: true },
+	];
 	write({ "~/.pi/agent/models.json": { providers: { scripted: { ...provider, models } } } });
 	execFileSync("git", ["init", "-q", repo], { env });
 
@@ -98,9 +101,9 @@ export async function createSandbox({ packages = [ROOT], compat = {} } = {}) {
 			return JSON.parse(stdout);
 		},
 		/** Runs one prompt in print mode and resolves to the first request that it caused. */
-		async request(args = [], options = {}) {
+		async request(args = [], options = {}, prompt = "hi") {
 			const before = model.requests.length;
-			const { stderr, code } = await this.pi(["-p", "hi", ...args], options);
+			const { stderr, code } = await this.pi(["-p", prompt, ...args], options);
 			if (code !== 0) throw new Error(stderr);
 			return { ...model.requests[before], stderr };
 		},

@@ -9,6 +9,12 @@ default:
     - edit # edits by line or by text, checked against what the model saw
     - file-edit # /edits: a timeline of edits, with undo
     - runner # a supervised bash, with background and interactive runs
+    - plan # /plan: explore read-only, then approve a plan
+    - goal # /goal: work until an objective is met, within limits
+    - help # /po help: guides to Po for the agent
+    - user-feedback # ask_user: the agent's questions, in one dialog
+    - autocompact # summaries made in the background, so you never wait for one
+    - log # a local record of what is used, for /po usage
 
 # A layer is a bundle of packages that modes can add.
 layers: {}

@@ -47,8 +47,7 @@ export default function runner(session: Session, startCtx: ExtensionContext): Fe
 			run_id: Type.Optional(Type.String()),
 		}),
 		async execute(id, input, signal, onUpdate, ctx) {
-			const configured = session.loadout.features.find(({ name }) => name === "runner")?.config
-				.backgroundAfterSeconds;
+			const configured = session.featureConfig("runner").backgroundAfterSeconds;
 			const backgroundAfterSeconds = Number(configured ?? DEFAULT_BACKGROUND_AFTER_SECONDS);
 			const call = {
 				input,

@@ -15,6 +15,7 @@ import { type Control, serveControl } from "./control.ts";
 import { HEAD_BYTES, RunLog } from "./log.ts";
 import { isLive, readRecord, saveRecord, toRecord } from "./records.ts";
 import { GRACE_MS, Run } from "./run.ts";
+import { shortCommand } from "./status.ts";
 
 export interface StartOptions extends Omit<Launch, "onData"> {
 	command: string;
@@ -47,6 +48,14 @@ export class Supervisor extends EventEmitter<{ change: [] }> implements Backgrou
 	/** The runs that are going, and the latest of those that ended in the background. */
 	list(): Run[] {
 		return [...this.runs.values()];
+	}
+
+	running(): { description: string; startedAt: number }[] {
+		const runs = this.list().filter(({ background, exit }) => background && !exit);
+		return runs.map((run) => ({
+			description: `run ${run.id}: ${shortCommand(toRecord(run))}`,
+			startedAt: run.startedAt,
+		}));
 	}
 
 	find(id: string): Run {

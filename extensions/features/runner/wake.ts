@@ -1,4 +1,5 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { subscription } from "../../session/subscription.ts";
 import type { Run } from "./run.ts";
 import type { Supervisor } from "./supervisor.ts";
 
@@ -35,7 +36,20 @@ export function reportRuns(pi: ExtensionAPI, ctx: ExtensionContext, supervisor: 
 		const notice = await takeNotice();
 		if (notice) pi.sendMessage(notice.message, { triggerTurn: mayWake && notice.wakes });
 	};
+	// As an entry, since Esc empties the queue that a message would wait in.
+	const tellAtTurnEnd = subscription(() =>
+		pi.on("turn_end", async (event) => {
+			const notice = await takeNotice();
+			tellAtTurnEnd(untold().length > 0);
+			if (!notice) return undefined;
+			return {
+				entries: [...event.entries, { type: "custom_message", ...notice.message }],
+				continue: event.continue || (notice.wakes && event.outcome === "completed"),
+			};
+		}),
+	);
 	const onChange = (): void => {
+		tellAtTurnEnd(untold().length > 0);
 		const count = supervisor.list().filter((run) => run.isAlive && (run.background || run.exit)).length;
 		const text = count > 0 ? `${count} running (/runs)` : undefined;
 		if (text !== footer)
@@ -52,15 +66,6 @@ export function reportRuns(pi: ExtensionAPI, ctx: ExtensionContext, supervisor: 
 
 	supervisor.on("change", onChange);
 	onChange();
-	// As an entry, since Esc empties the queue that a message would wait in.
-	pi.on("turn_end", async (event) => {
-		const notice = await takeNotice();
-		if (!notice) return undefined;
-		return {
-			entries: [...event.entries, { type: "custom_message", ...notice.message }],
-			continue: event.continue || (notice.wakes && event.outcome === "completed"),
-		};
-	});
 	pi.on("agent_settled", ({ aborted }) => (aborted ? tell(false) : undefined));
 	pi.on("session_shutdown", () => {
 		attached = false;

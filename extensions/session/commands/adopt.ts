@@ -9,6 +9,7 @@ import type { Sources } from "../../selection/selection.ts";
 import { hasUse, selectToolbox } from "../../selection/toolbox.ts";
 import { openInEditor } from "../editor.ts";
 import { counted } from "../explanation-text.ts";
+import { withMcp } from "../host.ts";
 import { createMeter } from "../meter.ts";
 import { inert, show } from "../output.ts";
 import type { Session } from "../session.ts";
@@ -24,7 +25,7 @@ export async function adopt(
 	current: Sources,
 	path: string,
 ): Promise<void> {
-	const sources = { ...current, host: { ...current.host, noMcp: undefined } };
+	const sources = withMcp(session, ctx, current);
 	const proposals = propose(sources);
 	if (proposals.size === 0) return;
 	const meter = createMeter(session, ctx);

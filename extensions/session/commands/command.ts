@@ -1,4 +1,4 @@
-import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { fuzzyFilter, replaceControlCharacters } from "@earendil-works/pi-tui";
 import { fail } from "../output.ts";
@@ -27,4 +27,13 @@ export function complete(
 
 export async function untilIdle(ctx: ExtensionCommandContext): Promise<void> {
 	while (!ctx.isIdle()) await ctx.waitForIdle();
+}
+
+/** Sends a prompt for the user. Headless, Pi would exit when the command returns, so this waits for the run. */
+export async function startRun(pi: ExtensionAPI, ctx: ExtensionCommandContext, text: string): Promise<void> {
+	const settled = Promise.withResolvers<void>();
+	const unsubscribe = pi.on("agent_settled", () => settled.resolve());
+	pi.sendUserMessage(text, { deliverAs: "steer" });
+	if (!ctx.hasUI) await settled.promise.then(() => untilIdle(ctx));
+	unsubscribe();
 }

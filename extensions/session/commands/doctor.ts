@@ -2,7 +2,6 @@ import { accessSync, constants } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Hook } from "../../catalog/hooks.ts";
-import { readPiServers } from "../../catalog/pi-servers.ts";
 import { attempt, type Diagnostic, errorMessage } from "../../config/diagnostic.ts";
 import { resolvePath } from "../../config/places.ts";
 import { distinct, type Loadout, resolveLoadout } from "../../selection/loadout.ts";
@@ -10,6 +9,7 @@ import type { Sources } from "../../selection/selection.ts";
 import type { SelectedServer } from "../../selection/servers.ts";
 import { counted, formatTokens } from "../explanation-text.ts";
 import { hookName } from "../hooks/dispatcher.ts";
+import { withMcp } from "../host.ts";
 import { describeSelection } from "../notices.ts";
 import { withProgress } from "../output.ts";
 import type { Session } from "../session.ts";
@@ -21,10 +21,7 @@ export async function doctor(session: Session, ctx: ExtensionCommandContext, wor
 	let sources: Sources;
 	let loadout: Loadout;
 	try {
-		const current = await session.currentSources(ctx);
-		// The `po` program runs this without Pi's MCP client, and the servers count all the same.
-		const servers = readPiServers(ctx.cwd, ctx.isProjectTrusted());
-		sources = { ...current, host: { ...current.host, servers, noMcp: session.args.noMcp ? "--no-mcp" : undefined } };
+		sources = withMcp(session, ctx, await session.currentSources(ctx));
 		loadout = resolveLoadout(sources, { ...sources.config.defaults, ...session.chosen });
 	} catch (error) {
 		return showFindings(ctx, [{ level: "error", subject: "config", text: errorMessage(error) }]);

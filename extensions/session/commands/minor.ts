@@ -24,7 +24,6 @@ export async function switchMinorMode(
 		);
 	if (state && state !== "on" && state !== "off") throw new Error(unknownName("argument", state, ["on", "off"]));
 	await untilIdle(ctx);
-	minorModes.set(name, state ? state === "on" : !isOn(name));
-	session.events.emit("loadout", ctx);
+	await minorModes.switch(ctx, name, state ? state === "on" : !isOn(name), "user");
 	notify(ctx, `The minor mode ${name} is ${isOn(name) ? "on" : "off"}.`, "info");
 }

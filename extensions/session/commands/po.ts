@@ -68,6 +68,16 @@ const SUBCOMMANDS: Subcommand[] = [
 		run: async (...args) => (await import("./doctor.ts")).doctor(...args),
 	},
 	{
+		name: "usage",
+		description: "Set what domains, skills and servers cost against their use",
+		words: [],
+		async run(session, ctx) {
+			const log = session.features.get("log");
+			if (!log?.showUsage) throw session.error ?? new Error('This mode lacks the feature "log".');
+			await log.showUsage(ctx);
+		},
+	},
+	{
 		name: "plugins",
 		description: "List the plugins that domains can name",
 		words: ["--json"],

@@ -4,6 +4,7 @@ import type { Handoff } from "../handoff.ts";
 import { isInspecting } from "../launch.ts";
 import { fail, notify } from "../output.ts";
 import type { Session } from "../session.ts";
+import { subscription } from "../subscription.ts";
 import { type Answer, Dispatcher, hookMessage, hookName } from "./dispatcher.ts";
 import { raiseToolEvents } from "./tool-events.ts";
 
@@ -76,34 +77,47 @@ export function raiseHookEvents(session: Session, handoff: Handoff | undefined):
 
 	raiseToolEvents(session, hooks);
 
-	pi.on("agent_before_settle", async (event, ctx) => {
-		if (event.outcome !== "completed" || event.continue || hooks.hooksFor("Stop").length === 0) return undefined;
-		const answers = await run(ctx, "Stop", {
-			stop_hook_active: refusals > 0,
-			last_assistant_message: lastReply(ctx),
-		});
-		const message = hookMessage(answers.map(({ hook, block }) => block && `${hookName(hook)} says: ${block}`));
-		if (!message || answers.some(({ halt }) => halt)) return undefined;
-		if (++refusals > MAX_STOP_REFUSALS)
-			return void notify(ctx, `Stop hooks refused ${MAX_STOP_REFUSALS} times running, so Po lets the agent stop.`);
-		return { entries: [...event.entries, { type: "custom_message", ...message, display: true }], continue: true };
-	});
+	const watchStops = subscription(() =>
+		pi.on("agent_before_settle", async (event, ctx) => {
+			if (event.outcome !== "completed" || event.continue) return undefined;
+			const answers = await run(ctx, "Stop", {
+				stop_hook_active: refusals > 0,
+				last_assistant_message: lastReply(ctx),
+			});
+			const message = hookMessage(answers.map(({ hook, block }) => block && `${hookName(hook)} says: ${block}`));
+			if (!message || answers.some(({ halt }) => halt)) return undefined;
+			if (++refusals > MAX_STOP_REFUSALS)
+				return void notify(
+					ctx,
+					`Stop hooks refused ${MAX_STOP_REFUSALS} times running, so Po lets the agent stop.`,
+				);
+			return { entries: [...event.entries, { type: "custom_message", ...message, display: true }], continue: true };
+		}),
+	);
+	session.events.on("loadout", () => watchStops(hooks.hooksFor("Stop").length > 0));
 	pi.on("agent_settled", () => {
 		refusals = 0;
 	});
 
-	pi.on("session_before_compact", async ({ reason, customInstructions = "" }, ctx) => {
-		const trigger = reason === "manual" ? "manual" : "auto";
-		const answers = await run(ctx, "PreCompact", { trigger, custom_instructions: customInstructions }, trigger);
+	const preventsCompaction = async (ctx: ExtensionContext, trigger: string, instructions = ""): Promise<boolean> => {
+		const answers = await run(ctx, "PreCompact", { trigger, custom_instructions: instructions }, trigger);
 		const refusal = answers.find(({ block }) => block);
 		if (refusal) notify(ctx, `${hookName(refusal.hook)} prevented compaction: ${refusal.block}`);
-		return refusal && { cancel: true };
-	});
-	pi.on("session_compact", async ({ reason, compactionEntry }, ctx) => {
-		const trigger = reason === "manual" ? "manual" : "auto";
-		await run(ctx, "PostCompact", { trigger, compact_summary: compactionEntry.summary }, trigger);
+		return refusal !== undefined;
+	};
+	const afterCompaction = async (ctx: ExtensionContext, trigger: string, summary: string): Promise<void> => {
+		await run(ctx, "PostCompact", { trigger, compact_summary: summary }, trigger);
 		hooks.tell((await run(ctx, "SessionStart", { source: "compact" }, "compact")).map(({ context }) => context));
-	});
+	};
+	const triggerOf = (reason: string): string => (reason === "manual" ? "manual" : "auto");
+	pi.on("session_before_compact", async ({ reason, customInstructions }, ctx) =>
+		(await preventsCompaction(ctx, triggerOf(reason), customInstructions)) ? { cancel: true } : undefined,
+	);
+	pi.on("session_compact", ({ reason, compactionEntry }, ctx) =>
+		afterCompaction(ctx, triggerOf(reason), compactionEntry.summary),
+	);
+	session.events.on("compacting", (ctx, objections) => objections.push(preventsCompaction(ctx, "auto")));
+	session.events.on("compacted", (ctx, summary, followUps) => followUps.push(afterCompaction(ctx, "auto", summary)));
 
 	pi.on("session_shutdown", async (event, ctx) => {
 		const reason = END_REASONS[event.reason] ?? "other";

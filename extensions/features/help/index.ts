@@ -1,5 +1,6 @@
-import type { Guide, MinorMode } from "../api.ts";
-import { packFile, readPrompt } from "../config/pack.ts";
+import { packFile, readPrompt } from "../../config/pack.ts";
+import type { Feature } from "../../session/features.ts";
+import type { Session } from "../../session/session.ts";
 
 /** Po's guides are the pages of its manual. */
 const PAGES = [
@@ -7,26 +8,32 @@ const PAGES = [
 	["po-author-modes", "modes", "Major modes, layers and third-party packages"],
 	["po-author-domains", "domains", "Which skills and MCP servers load"],
 	["po-author-profiles", "profiles", "Personas and environment defaults"],
-	["po-author-plugins", "plugins", "Plugin sources, skills, commands and servers"],
+	["po-author-skills", "plugins", "Writing skills, commands and plugins, and their sources"],
 	["po-author-hooks", "hooks", "Plugin hooks and hooks.yaml"],
 	["po-author-extensions", "api", "Po's API for Pi extensions"],
 	["po-use-commands", "commands", "Switching, explain, sync and doctor"],
+	["po-use-plan-and-goal", "plan-and-goal", "Plan mode and goals"],
+	["po-use-sessions", "sessions", "Compaction, questions, fast mode, artifacts and the usage log"],
 	["po-use-editing", "editing", "Tags, edits and undo"],
 	["po-use-runner", "runner", "Background and interactive commands"],
 ] as const;
 
-export function helpMode(others: readonly Guide[]): MinorMode {
-	return {
+export default function help({ minorModes }: Session): Feature {
+	minorModes.register({
 		name: "help",
-		description: "Let the agent read the guides to Po",
+		description: "Guides to configuring and using Po",
+		isFeature: true,
 		prompt() {
 			const own = PAGES.map(([name, page, description]) => ({
 				name,
 				description,
 				path: packFile(`docs/${page}.md`),
 			}));
-			const lines = [...own, ...others].map(({ name, description, path }) => `- ${name}: ${description} (${path})`);
+			const lines = [...own, ...minorModes.guides].map(
+				({ name, description, path }) => `- ${name}: ${description} (${path})`,
+			);
 			return [readPrompt("help"), ...lines].join("\n");
 		},
-	};
+	});
+	return {};
 }

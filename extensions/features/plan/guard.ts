@@ -1,0 +1,48 @@
+import type {
+	ExtensionAPI,
+	ExtensionContext,
+	ToolCallEvent,
+	ToolCallEventResult,
+} from "@earendil-works/pi-coding-agent";
+import { inert } from "../../session/output.ts";
+
+const READERS = ["read", "grep", "find", "ls", "codemode", "tool_search"];
+/** Judged call by call. */
+const SHELLS = ["bash", "runs"];
+
+/** The tools that stay while planning: Pi's readers, the shell, and those that declare themselves read-only. */
+export function toolsForPlanning(pi: ExtensionAPI): string[] {
+	const declared = pi
+		.getAllTools()
+		.filter(({ annotations }) => annotations?.readOnlyHint && !annotations.destructiveHint);
+	return [...READERS, ...SHELLS, ...declared.map(({ name }) => name)];
+}
+
+/** Hiding a tool does not stop a script, or a model that remembers it. */
+export async function guardCall(
+	pi: ExtensionAPI,
+	ctx: ExtensionContext,
+	{ toolName, input }: ToolCallEvent,
+): Promise<ToolCallEventResult | undefined> {
+	if (!toolsForPlanning(pi).includes(toolName)) {
+		return {
+			block: true,
+			reason: `Plan mode allows only tools that are known to be read-only, and ${toolName} is not.`,
+		};
+	}
+	const { command, action } = input as Record<string, unknown>;
+	// Po's own prefix, which only names the artifacts folder.
+	const script = String(command).replace(/^export PO_ARTIFACTS='[^']*'; /, "");
+	const doubt =
+		toolName === "bash"
+			? (await import("./read-only.ts")).doubtAbout(script)
+			: toolName === "runs" && ["input", "stop"].includes(String(action)) && "it acts on a run";
+	if (!doubt) return undefined;
+	const question = inert(`${toolName === "bash" ? command : JSON.stringify(input)}\n\nPo asks because ${doubt}.`);
+	if (ctx.hasUI && (await ctx.ui.confirm("Run this in plan mode?", question, { signal: ctx.signal })))
+		return undefined;
+	return {
+		block: true,
+		reason: `In plan mode this needs the user's approval, because ${doubt}, and it did not get it.`,
+	};
+}

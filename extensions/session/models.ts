@@ -1,0 +1,15 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+
+export type Model = NonNullable<ExtensionContext["model"]>;
+
+export function modelName({ provider, id }: Model): string {
+	return `${provider}/${id}`;
+}
+
+/** The model that the configuration's `key` names as `provider/id`. */
+export function findModel({ modelRegistry }: ExtensionContext, name: string, key: string): Model {
+	const [provider = "", ...id] = name.split("/");
+	const model = modelRegistry.find(provider, id.join("/"));
+	if (!model) throw new Error(`${key}: Pi has no model "${name}". Write it as provider/id, as /model lists it.`);
+	return model;
+}
