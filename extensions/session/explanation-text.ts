@@ -95,7 +95,11 @@ export function formatExplanation(explanation: Explanation, cwd: string, theme?:
 		"",
 		heading(`Each request starts with ${formatTokens(tokens.total)} tokens${unknown}`),
 		...parts.filter(([, cost]) => cost > 0).map(([name, cost]) => row("  ", name, cost, largest)),
-		...section("Features", explanation.features),
+		// They stand line after line in one list, so its file is enough.
+		...section(
+			"Features",
+			explanation.features.map((feature) => ({ ...feature, reason: feature.reason.replace(/:\d+\)$/, ")") })),
+		),
 		...section("Packages", explanation.packages),
 		...section("Persona", persona ? [{ ...persona, name: persona.name + variables }] : []),
 		...section(

@@ -25,6 +25,7 @@ export interface Picker {
 	selected: string[];
 	/** What Enter does, if not switch. */
 	verb?: string;
+	nameWidth?: number;
 	/** Makes the picker a multiple choice, and sums up the ticked items. */
 	total?(selected: string[]): string;
 }
@@ -40,7 +41,7 @@ export function pick(ctx: ExtensionContext, picker: Picker): Promise<string[] | 
 			const search = new Input({ placeholder: "type to search", placeholderStyle: (text) => theme.fg("dim", text) });
 			const border = new DynamicBorder((text) => theme.fg("border", text));
 			const ticked = new Set(picker.selected.filter((name) => items.some((item) => item.name === name)));
-			const nameWidth = Math.min(28, Math.max(...items.map(({ name }) => visibleWidth(name))));
+			const nameWidth = Math.min(picker.nameWidth ?? 28, Math.max(...items.map(({ name }) => visibleWidth(name))));
 			let shown = items;
 			let cursor = Math.max(0, total ? 0 : items.findIndex(({ name }) => ticked.has(name)));
 			let summary = total?.([...ticked]);

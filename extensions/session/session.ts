@@ -79,6 +79,8 @@ export class Session {
 	wantsMcpHost: boolean;
 	/** What went wrong in applying the loadout, as opposed to resolving it. */
 	problems: Diagnostic[] = [];
+	/** Cleared while a goal is paused, so that background work tells the agent and starts no run. */
+	mayWake = true;
 	private queue: Promise<unknown> = Promise.resolve();
 
 	constructor(pi: ExtensionAPI, args: Args, modules: FeatureModules, importer: Importer, handoff?: Handoff) {

@@ -50,12 +50,10 @@ async function blocked(box) {
 	for (let turn = 0; turn < 45; turn++)
 		script.push(() => sleep(TURN_MS, calls(["bash", { command: `yes turn-${turn} | head -c 7000` }])));
 	await box.request();
-	const gaps = requests
-		.slice(1)
-		.map(({ at, body }, index) => ({
-			ms: at - requests[index].at,
-			shrank: body.messages.length < requests[index].body.messages.length,
-		}));
+	const gaps = requests.slice(1).map(({ at, body }, index) => ({
+		ms: at - requests[index].at,
+		shrank: body.messages.length < requests[index].body.messages.length,
+	}));
 	const compactions = gaps.filter(({ shrank }) => shrank);
 	if (compactions.length === 0) throw new Error("Nothing was compacted.");
 	const usual = median(gaps.map(({ ms }) => ms));

@@ -96,3 +96,39 @@ test("a goal sleeps while its background work runs", async () => {
 	script.push(gate, () => void setTimeout(() => box.write({ open: "" }), 500), done);
 	expect([(await box.pi(["-p", "/goal work"])).code, requests.length]).toEqual([0, 8]);
 });
+
+test("nothing goes on past a pause: not the run, not the model's own switch, not a background run's end", async () => {
+	const { box, pi, run, script, requests } = await goalBox();
+	script.push(
+		calls(["bash", { command: "until [ -e open ]; do sleep 0.05; done", background: true }]),
+		calls(["minor_mode", { name: "goal", on: false }]),
+	);
+	expect(await run("/goal work")).toContain("The agent paused it.");
+	box.write({ open: "" });
+	await sleep(600);
+	expect(requests).toHaveLength(2);
+	script.push(() => pi.prompt("/goal pause").then(() => busy(1)[0]), ...busy(5));
+	await run("/goal resume");
+	expect(requests).toHaveLength(3);
+});
+
+test("a goal whose process died comes back paused, with its usage", async () => {
+	const { box, pi, script, requests } = await goalBox();
+	script.push(...busy(6), () => void pi.child.kill("SIGKILL"));
+	await pi.prompt("/goal work");
+	await expect.poll(() => requests).toHaveLength(7);
+	expect((await box.pi(["-c", "-p", "/goal"])).stdout).toMatch(/Goal \(paused\).*4 of 200 turns/s);
+});
+
+test("a goal that cannot run says why: no model, a stray word, or plan mode", async () => {
+	const { box, pi, run, script } = await goalBox();
+	expect(await pi.prompt("/goal stop")).toContain("Use /goal");
+	await pi.prompt("/plan");
+	script.push(done);
+	expect([await run("/goal work"), box.model.last.result]).toEqual([
+		expect.stringContaining("No plan has been approved"),
+		expect.stringContaining("Plan mode is on"),
+	]);
+	box.write({ "~/.pi/agent/models.json": { providers: {} } });
+	expect((await box.pi(["-p", "/goal work"])).code).toBe(1);
+});

@@ -71,7 +71,7 @@ test("planning hides and blocks all that is not known to be read-only, from MCP,
 		},
 	});
 	box.settings({ defaultTools: ["+codemode"] });
-	const answers = [false, true];
+	const answers = ["No", "Yes"];
 	const { pi, call } = toolsOf(box, box.rpc([], { answer: () => answers.shift() }));
 	await pi.prompt("/plan");
 	expect(await call("bash", { command: "echo fine" })).toBe("fine\n");
@@ -119,9 +119,9 @@ test("a plan is sent back, edited and approved, with the planning model only mea
 		calls(["plan_submit", { plan: PLAN }]),
 		calls(["write", { path: "f", content: "x" }]),
 	);
-	const settled = pi.next(({ type }) => type === "agent_settled");
 	await pi.prompt("/plan fix it");
-	await settled;
+	await expect.poll(() => box.model.requests).toHaveLength(4);
+	expect(box.model.requests.map(({ system }) => system.includes("<plan-mode>"))).toEqual([true, true, false, false]);
 	expect(box.model.requests.map(({ body }) => body.model)).toEqual(["thinker", "thinker", "m", "m"]);
 	expect([box.model.requests[0].user, box.model.requests[0].body.reasoning_effort]).toEqual(["fix it", "high"]);
 	expect(box.model.last.results.slice(0, 2)).toEqual([

@@ -59,7 +59,7 @@ test("each feature can be off alone, a mode without them has Pi's own tools, and
 	const { call, pi } = toolsOf(box);
 	expect(await call("read", { path: "a.txt" })).toContain("1\tone");
 	const full = box.model.last;
-	expect(full.tools).toEqual(["read", "bash", "edit", "write", "runs", "grep"]);
+	expect(full.tools).toEqual(["read", "bash", "edit", "write", "runs", "ask_user", "minor_mode", "grep"]);
 	expect(features.find(({ name }) => name === "runner").tokens).toBeLessThan(420);
 	expect(features.find(({ name }) => name === "grep").tokens).toBeLessThan(220);
 
@@ -72,7 +72,10 @@ test("each feature can be off alone, a mode without them has Pi's own tools, and
 	const bare = box.model.last;
 	box.settings({ packages: [] });
 	const stock = await box.request();
-	expect([bare.system, new Set(bare.body.tools)]).toEqual([stock.system, new Set(stock.body.tools)]);
+	expect([bare.system.replace(/\n\n<artifacts>.*/s, ""), new Set(bare.body.tools)]).toEqual([
+		stock.system,
+		new Set(stock.body.tools),
+	]);
 });
 
 test("Po yields to another extension's read, and then does not search this machine either", async () => {

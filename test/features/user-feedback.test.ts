@@ -36,3 +36,13 @@ test("an RPC client answers through Pi's dialogs, and headless the user is unava
 	await box.request();
 	expect(box.model.last.result).toMatch(/^Unavailable/);
 });
+
+test("options that do not fit the screen scroll", async () => {
+	const box = await sandbox();
+	const options = [1, 2, 3, 4, 5, 6].map((n) => `Option ${n} ${"is long ".repeat(30)}`);
+	box.model.script.push(calls(["ask_user", { question: "Which?", options }]));
+	const terminal = openTerminal(box, ["go"], { rows: 24 });
+	await terminal.shows("→ Option 1");
+	terminal.keys("Up", "Up");
+	await terminal.shows(/Which\?.*→ Option 6.*6\/6.*dismiss/s);
+});

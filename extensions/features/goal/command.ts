@@ -1,6 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Diagnostic } from "../../config/diagnostic.ts";
-import { startRun } from "../../session/commands/command.ts";
+import { requireModel, startRun } from "../../session/commands/command.ts";
 import { formatTokens } from "../../session/explanation-text.ts";
 import { inert, notify, show } from "../../session/output.ts";
 import { pick } from "../../session/picker.ts";
@@ -12,6 +12,9 @@ import type { Pursuit } from "./pursuit.ts";
 /** A word is a subcommand only where it cannot be the start of a goal, so "clear the cache" is a goal. */
 const SUBCOMMAND = /^(?:(status|pause|resume|clear|history|edit|)|(restart)\s+(\d+))$/i;
 
+const USAGE =
+	'Use /goal [--tokens N] [--check "command"] text, or status, pause, resume, edit, clear, history or restart N.';
+
 export async function goalCommand(
 	session: Session,
 	pursuit: Pursuit,
@@ -20,12 +23,14 @@ export async function goalCommand(
 ): Promise<void> {
 	const pursue = async (goal: Goal, lead: string): Promise<void> => {
 		if (!session.hasFeature("goal")) throw new Error('This mode lacks the feature "goal".');
+		requireModel(ctx);
 		pursuit.update(ctx, goal);
 		await startRun(session.pi, ctx, `${lead}: ${goal.text}`);
 		if (!ctx.hasUI && pursuit.goal?.status !== "complete") process.exitCode = 1;
 	};
 	const start = async (spec: GoalSpec): Promise<void> => {
-		if (!spec.text) throw new Error('Say what the goal is: /goal [--tokens N] [--check "command"] text');
+		// These are guesses at a command, and no goal.
+		if (/^(?:stop|cancel|restart|start|continue|off|on|end|help|list|)$/i.test(spec.text)) throw new Error(USAGE);
 		if (isOpen(pursuit.goal))
 			throw new Error("This session has a goal. Change it with /goal edit, or end it with /goal clear.");
 		await pursue(newGoal(spec), "Goal");
@@ -42,7 +47,7 @@ export async function goalCommand(
 	if (!isOpen(goal))
 		return name && name !== "status"
 			? Promise.reject(new Error("This session has no goal."))
-			: show(ctx, "This session has no goal.");
+			: show(ctx, goal ? inert(describe(goal, pursuit)) : "This session has no goal.");
 	if (name === "pause" || name === "clear") return pursuit.close(ctx, name === "pause" ? "paused" : "cleared");
 	if (name === "resume")
 		return pursue({ ...goal, status: "active", note: undefined, base: goal.used }, "Resume the goal");

@@ -9,7 +9,6 @@ import { Pursuit } from "./pursuit.ts";
 import { goalTools } from "./tools.ts";
 
 const SUBCOMMANDS = ["status", "pause", "resume", "edit", "clear", "history"];
-const PAUSED_BY_MODEL = "The agent paused it.";
 
 export default function goal(session: Session, startCtx: ExtensionContext): Feature {
 	const pursuit = new Pursuit(session);
@@ -21,22 +20,14 @@ export default function goal(session: Session, startCtx: ExtensionContext): Feat
 
 	session.minorModes.register({
 		name: "goal",
-		description: "Keep working on the goal that the user has set",
+		description: "The user's goal; off pauses it and ends the run",
 		isFeature: true,
 		prompt: () => `${readPrompt("goal")}\n\n${statement()}`,
 		definitions: goalTools(session, pursuit),
 		prepare(on, ctx, by) {
-			const { goal: current } = pursuit;
-			if (!on) return pursuit.close(ctx, "paused", by === "model" ? PAUSED_BY_MODEL : undefined);
-			if (!isOpen(current)) throw new Error("There is no goal. The user sets one with /goal.");
 			// Otherwise the model could lift its own limits.
-			if (by === "model" && current.note !== PAUSED_BY_MODEL) throw new Error("Only the user can resume this goal.");
-			pursuit.update(ctx, {
-				...current,
-				status: "active",
-				note: undefined,
-				base: by === "user" ? current.used : current.base,
-			});
+			if (on) throw new Error("Only the user starts a goal, with /goal or /goal resume.");
+			pursuit.close(ctx, "paused", by === "model" ? "The agent paused it." : undefined);
 		},
 	});
 	session.events.on("restate", (_ctx, lines) => {

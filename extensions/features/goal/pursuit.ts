@@ -7,6 +7,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { attempt, type Diagnostic } from "../../config/diagnostic.ts";
 import { runningWork } from "../../session/background.ts";
+import { isInspecting } from "../../session/launch.ts";
 import { notify } from "../../session/output.ts";
 import type { Session } from "../../session/session.ts";
 import { subscription } from "../../session/subscription.ts";
@@ -15,6 +16,7 @@ import { recordGoal } from "./history.ts";
 
 const DEFAULT_LIMITS: Usage = { turns: 200, tokens: 2_000_000 };
 const MAX_IDLE_TURNS = 3;
+const SAVE_EVERY_TURNS = 5;
 /** A server never ends, so a goal that waits for background work looks up after this long. */
 const MAX_SLEEP_MS = 15 * 60_000;
 const CONTINUE = {
@@ -31,6 +33,9 @@ export class Pursuit {
 	/** Each call with its result. Only one that is new is progress. */
 	private readonly seen = new Set<string>();
 	private idleTurns = 0;
+	/** The run that worked on the goal must not go on without its limits. */
+	private mustStop = false;
+	private wasRestored = false;
 	private alarm: NodeJS.Timeout | undefined;
 
 	constructor(session: Session) {
@@ -40,7 +45,10 @@ export class Pursuit {
 			pi.on("agent_before_settle", (event, ctx) => this.beforeSettling(event, ctx)),
 		);
 		pi.on("input", ({ source }) => {
-			if (source !== "extension") this.idleTurns = 0;
+			if (source === "extension") return;
+			this.idleTurns = 0;
+			this.mustStop = false;
+			session.mayWake = true;
 		});
 		pi.on("message_end", ({ message }) => {
 			if (this.goal?.status !== "active" || message.role !== "assistant") return;
@@ -57,22 +65,29 @@ export class Pursuit {
 			this.seen.add(key);
 		});
 		pi.on("turn_start", (_event, ctx) => {
-			clearTimeout(this.alarm);
-			if (this.pauseIfSpent(ctx)) ctx.abort();
+			if (this.alarm) this.follow(ctx);
+			if (this.pauseIfSpent(ctx) || this.mustStop) ctx.abort();
+			else if (this.goal?.status === "active" && this.goal.used.turns % SAVE_EVERY_TURNS === SAVE_EVERY_TURNS - 1)
+				goalEntry.append(pi, this.goal);
 		});
 		pi.on("agent_settled", ({ aborted }, ctx) => {
-			if (this.goal?.status !== "active") return;
-			if (aborted) this.close(ctx, "paused", "You interrupted it.");
-			else goalEntry.append(pi, this.goal);
+			if (this.goal?.status === "active" && aborted) this.close(ctx, "paused", "You interrupted it.");
+			if (this.goal?.status === "active") goalEntry.append(pi, this.goal);
+			this.mustStop = false;
 		});
 		pi.on("session_shutdown", () => clearTimeout(this.alarm));
-		pi.on("session_tree", (_event, ctx) => this.restore(ctx));
+		pi.on("session_tree", (_event, ctx) => {
+			this.restore(ctx);
+			this.review(ctx);
+		});
+		session.events.on("loadout", (ctx) => this.review(ctx));
 	}
 
 	restore(ctx: ExtensionContext): void {
 		const problems: Diagnostic[] = [];
 		this.goal = attempt(problems, "", () => goalEntry.latest(ctx));
 		for (const { message } of problems) notify(ctx, message);
+		this.wasRestored = true;
 		this.follow(ctx);
 	}
 
@@ -85,6 +100,8 @@ export class Pursuit {
 	update(ctx: ExtensionContext, goal: Goal): void {
 		this.goal = goal;
 		this.idleTurns = 0;
+		this.mustStop = !ctx.isIdle() && (goal.status === "paused" || goal.status === "cleared");
+		this.session.mayWake = goal.status !== "paused" && goal.status !== "blocked";
 		if (goal.status !== "active") this.seen.clear();
 		goalEntry.append(this.session.pi, goal);
 		const problems: Diagnostic[] = [];
@@ -101,9 +118,29 @@ export class Pursuit {
 		notify(ctx, `The goal is ${status}.${note ? ` ${note}` : ""}${hint}`, hint ? "warning" : "info");
 	}
 
+	/** A restored goal has no run. Unless it was asleep, the next prompt must not set it going unasked. */
+	private review(ctx: ExtensionContext): void {
+		const isDue = this.wasRestored && this.goal?.status === "active" && !isInspecting(this.session.args);
+		this.wasRestored = false;
+		if (isDue && this.isWaiting(ctx)) this.sleep(ctx);
+		else if (isDue) this.close(ctx, "paused", "Its run was cut short.");
+	}
+
+	private isWaiting(ctx: ExtensionContext): boolean {
+		return runningWork(ctx).some(({ startedAt }) => startedAt >= (this.goal?.startedAt ?? 0));
+	}
+
+	/** The work's end wakes the agent. */
+	private sleep(ctx: ExtensionContext): void {
+		clearTimeout(this.alarm);
+		this.alarm = setTimeout(() => this.session.pi.sendMessage(CONTINUE, { triggerTurn: true }), MAX_SLEEP_MS).unref();
+		ctx.ui.setStatus("po-goal", "goal waiting");
+	}
+
 	private follow(ctx: ExtensionContext): void {
 		const { goal } = this;
 		clearTimeout(this.alarm);
+		this.alarm = undefined;
 		this.watchSettling(goal?.status === "active");
 		ctx.ui.setStatus("po-goal", isOpen(goal) && goal.status !== "active" ? `goal ${goal.status}` : undefined);
 	}
@@ -127,20 +164,10 @@ export class Pursuit {
 		if (event.outcome === "error") this.close(ctx, "paused", "The provider gave an error.");
 		if (event.outcome !== "completed" || event.continue || ctx.hasPendingMessages() || this.pauseIfSpent(ctx))
 			return undefined;
-		// Nobody could approve what comes next, or has just declined to.
-		if (this.session.minorModes.isOn("plan")) return undefined;
-		const isWaiting = (): boolean =>
-			runningWork(ctx).some(({ startedAt }) => startedAt >= (this.goal?.startedAt ?? 0));
-		if (isWaiting() && ctx.hasUI) {
-			// The work's end wakes the agent.
-			this.alarm = setTimeout(
-				() => this.session.pi.sendMessage(CONTINUE, { triggerTurn: true }),
-				MAX_SLEEP_MS,
-			).unref();
-			return undefined;
-		}
+		if (this.session.minorModes.isOn("plan")) return void this.close(ctx, "paused", "No plan has been approved.");
+		if (this.isWaiting(ctx) && ctx.hasUI) return void this.sleep(ctx);
 		// Headless, Pi would exit.
-		for (const end = Date.now() + MAX_SLEEP_MS; isWaiting() && Date.now() < end; ) await sleep(100);
+		for (const end = Date.now() + MAX_SLEEP_MS; this.isWaiting(ctx) && Date.now() < end; ) await sleep(100);
 		return { entries: [...event.entries, { type: "custom_message", ...CONTINUE }], continue: true };
 	}
 }

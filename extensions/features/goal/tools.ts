@@ -20,6 +20,8 @@ export function goalTools(session: Session, pursuit: Pursuit): AnyTool[] {
 		async execute(_id, input: Record<string, string>, signal, _onUpdate, ctx) {
 			const { goal } = pursuit;
 			if (goal?.status !== "active") throw new Error("No goal is active.");
+			if (status === "complete" && session.minorModes.isOn("plan"))
+				throw new Error("Plan mode is on. Submit your plan first.");
 			if (status === "complete" && goal.check) await runCheck(session, ctx, goal.check, signal);
 			if (pursuit.goal?.id !== goal.id || pursuit.goal.check !== goal.check)
 				throw new Error("The user has changed the goal.");

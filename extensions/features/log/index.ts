@@ -77,10 +77,12 @@ export default function log(session: Session): Feature {
 		if (skill) note({ kind: "skill", name: usageName(skill) });
 	});
 	pi.on("tool_execution_end", ({ toolCallId, toolName, isError }) => {
-		const use = session.loadout.servers.find(({ name }) => toolName.startsWith(`${serverNamespace(name)}__`));
+		// A name that the model has made up is its text.
+		const name = !isError || pi.getAllTools().some((tool) => tool.name === toolName) ? toolName : "unknown";
+		const use = session.loadout.servers.find((server) => toolName.startsWith(`${serverNamespace(server.name)}__`));
 		note({
 			kind: "tool",
-			name: toolName.slice(0, 128),
+			name,
 			ms: since(toolCallId),
 			error: isError,
 			server: use && usageName(use.server),

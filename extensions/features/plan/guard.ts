@@ -4,7 +4,7 @@ import type {
 	ToolCallEvent,
 	ToolCallEventResult,
 } from "@earendil-works/pi-coding-agent";
-import { inert } from "../../session/output.ts";
+import { inert, notify } from "../../session/output.ts";
 
 const READERS = ["read", "grep", "find", "ls", "codemode", "tool_search"];
 /** Judged call by call. */
@@ -38,11 +38,20 @@ export async function guardCall(
 			? (await import("./read-only.ts")).doubtAbout(script)
 			: toolName === "runs" && ["input", "stop"].includes(String(action)) && "it acts on a run";
 	if (!doubt) return undefined;
-	const question = inert(`${toolName === "bash" ? command : JSON.stringify(input)}\n\nPo asks because ${doubt}.`);
-	if (ctx.hasUI && (await ctx.ui.confirm("Run this in plan mode?", question, { signal: ctx.signal })))
+	if (ctx.hasUI && (await approves(ctx, toolName === "bash" ? String(command) : JSON.stringify(input), doubt)))
 		return undefined;
 	return {
 		block: true,
 		reason: `In plan mode this needs the user's approval, because ${doubt}, and it did not get it.`,
 	};
+}
+
+async function approves(ctx: ExtensionContext, subject: string, doubt: string): Promise<boolean> {
+	// The dialog cannot scroll, and the transcript can.
+	const fits = ctx.mode !== "tui" || (subject.length < 400 && subject.split("\n").length < 6);
+	if (!fits) notify(ctx, subject, "info");
+	const question = `Run this in plan mode? Po asks because ${doubt}.\n\n${fits ? subject : "The command is long, and stands above."}`;
+	return (
+		(await ctx.ui.select(inert(question), ["No", "Yes"], { signal: ctx.signal, blockedKind: "permission" })) === "Yes"
+	);
 }

@@ -48,6 +48,7 @@ export default function plan(session: Session): Feature {
 			const path = savePlan(session, ctx, input.plan);
 			const verdict = await review(session, ctx, path, signal);
 			planEntry.append(pi, { path, approved: verdict.kind === "approved" });
+			if (!ctx.hasUI) notify(ctx, `The plan is in ${path}.`);
 			if (verdict.kind === "unreviewed")
 				return textResult(`The plan is saved in ${path}, and not approved. Plan mode stays on. End your turn.`);
 			const edits = verdict.plan === input.plan.trim() ? "" : `\n\nThe user edited the plan to:\n\n${verdict.plan}`;
@@ -56,8 +57,27 @@ export default function plan(session: Session): Feature {
 			await minorModes.switch(ctx, "plan", false, "user");
 			const approval = `The user approved the plan in ${path}. Plan mode is off: carry out the plan.`;
 			if (verdict.fresh) startAfresh(`${approval}\n\n${verdict.plan}`);
-			return textResult(approval + edits);
+			carryOut();
+			return { ...textResult(approval + edits), terminate: true };
 		},
+	};
+
+	/** Only a new run gets a system prompt without the plan mode's section. If this run goes on after all, it will do. */
+	const carryOut = (): void => {
+		const cancel = (): void => {
+			for (const unsubscribe of subscriptions) unsubscribe();
+		};
+		const subscriptions = [
+			pi.on("turn_start", cancel),
+			pi.on("agent_settled", ({ aborted }) => {
+				cancel();
+				if (!aborted)
+					pi.sendMessage(
+						{ customType: "po-plan", content: "Carry out the approved plan.", display: true },
+						{ triggerTurn: true },
+					);
+			}),
+		];
 	};
 
 	const startAfresh = (summary: string): void => {
@@ -115,6 +135,8 @@ export default function plan(session: Session): Feature {
 		description: "Plan before changing anything: a task, or off",
 		getArgumentCompletions: (word) => ("off".startsWith(word) ? complete("", word, [{ name: "off" }]) : []),
 		handler: reportingErrors(async (argument, ctx) => {
+			if (/^status$/i.test(argument))
+				return notify(ctx, `Plan mode is ${minorModes.isOn("plan") ? "on" : "off"}.`, "info");
 			const on = argument.toLowerCase() !== "off";
 			// The restriction binds a running turn at once.
 			if (!on) await untilIdle(ctx);

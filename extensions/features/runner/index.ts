@@ -23,14 +23,14 @@ export default function runner(session: Session, startCtx: ExtensionContext): Fe
 
 	const existing = (): Supervisor | undefined => backgroundWork(startCtx).get("runner") as Supervisor | undefined;
 	const fromBeforeReload = existing();
-	if (fromBeforeReload) reportRuns(pi, startCtx, fromBeforeReload);
+	if (fromBeforeReload) reportRuns(session, startCtx, fromBeforeReload);
 	const supervisor = async (): Promise<Supervisor> => {
 		const [{ Supervisor }, { runsFolder }] = await Promise.all([import("./supervisor.ts"), import("./records.ts")]);
 		const found = existing();
 		if (found) return found;
 		const made = new Supervisor(runsFolder(findPlaces(startCtx.cwd).personal));
 		backgroundWork(startCtx).set("runner", made);
-		reportRuns(pi, startCtx, made);
+		reportRuns(session, startCtx, made);
 		return made;
 	};
 

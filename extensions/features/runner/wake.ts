@@ -1,4 +1,5 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Session } from "../../session/session.ts";
 import { subscription } from "../../session/subscription.ts";
 import type { Run } from "./run.ts";
 import type { Supervisor } from "./supervisor.ts";
@@ -14,7 +15,8 @@ const GATHER_MS = 100;
  * Tells the model of each background run's end, once, and keeps the footer's count. A notice is not queued ahead,
  * because a tool call of the running turn may yet tell the same.
  */
-export function reportRuns(pi: ExtensionAPI, ctx: ExtensionContext, supervisor: Supervisor): void {
+export function reportRuns(session: Session, ctx: ExtensionContext, supervisor: Supervisor): void {
+	const { pi } = session;
 	let timer: NodeJS.Timeout | undefined;
 	let footer: string | undefined;
 	let attached = true;
@@ -29,7 +31,7 @@ export function reportRuns(pi: ExtensionAPI, ctx: ExtensionContext, supervisor: 
 		for (const run of runs) run.reported = true;
 		const content = (await Promise.all(runs.map(ending))).join("\n\n");
 		// A user who stopped a run has not asked for more work.
-		const wakes = runs.some(({ stopReason }) => stopReason !== "stopped by the user");
+		const wakes = session.mayWake && runs.some(({ stopReason }) => stopReason !== "stopped by the user");
 		return attached && content ? { message: { customType: NOTICE_TYPE, content, display: true }, wakes } : undefined;
 	};
 	const tell = async (mayWake: boolean): Promise<void> => {

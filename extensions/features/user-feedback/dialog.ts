@@ -10,6 +10,9 @@ import {
 import { inert } from "../../session/output.ts";
 import type { Answers, Question } from "./questions.ts";
 
+/** The rows of the screen that the rest of the dialog and Pi's footer take. */
+const OTHER_ROWS = 13;
+
 /** All questions in one dialog, one at a time. Below the options, the user can always type. */
 export function askInTerminal(
 	ctx: ExtensionContext,
@@ -58,7 +61,7 @@ export function askInTerminal(
 					const tabs = pages.map(({ answer }, index) =>
 						theme.fg(index === at ? "accent" : "dim", `${answer ? "●" : "○"} ${index + 1}`),
 					);
-					const rows = options.flatMap((option, index) => {
+					const blocks = options.map((option, index) => {
 						const lead = `${index === cursor ? "→" : " "} ${multiple ? (ticked.has(option) ? "[x] " : "[ ] ") : ""}`;
 						return wrapped(option, width - 2 - lead.length).map((line, row) =>
 							theme.fg(
@@ -67,6 +70,13 @@ export function askInTerminal(
 							),
 						);
 					});
+					const heading = wrapped(question, width - 2).map((line) => theme.bold(line));
+					// A window that ends with the option under the cursor, if not all fit.
+					const room = Math.max(3, tui.terminal.rows - OTHER_ROWS - heading.length);
+					const start = Math.max(0, blocks.slice(0, cursor + 1).flat().length - room);
+					const rows = blocks.flat().slice(start, start + room);
+					if (rows.length < blocks.flat().length)
+						rows.push(theme.fg("dim", `  ${Math.min(cursor + 1, options.length)}/${options.length}`));
 					input.focused = cursor === options.length;
 					const hints = [
 						multiple && rawKeyHint("space", "toggle"),
@@ -76,7 +86,7 @@ export function askInTerminal(
 					];
 					const lines = [
 						...(pages.length > 1 ? [tabs.join("  ")] : []),
-						...wrapped(question, width - 2).map((line) => theme.bold(line)),
+						...heading,
 						"",
 						...rows,
 						...input.render(width - 2),

@@ -35,6 +35,8 @@ export async function browseArtifacts(session: Session, ctx: ExtensionContext): 
 		),
 	);
 	const [name] =
-		(ctx.mode === "tui" && (await pick(ctx, { title: "Artifacts", items, selected: [], verb: "open" }))) || [];
+		(ctx.mode === "tui" &&
+			(await pick(ctx, { title: "Artifacts", items, selected: [], verb: "open", nameWidth: 56 }))) ||
+		[];
 	if (name) await openInEditor(session, ctx, join(folder, name));
 }

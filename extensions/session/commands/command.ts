@@ -3,6 +3,8 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { fuzzyFilter, replaceControlCharacters } from "@earendil-works/pi-tui";
 import { fail } from "../output.ts";
 
+const MAX_START_SECONDS = 60;
+
 export type Handler = (argument: string, ctx: ExtensionCommandContext) => Promise<void>;
 
 /** Pi only logs what a command throws, and would go on to the next prompt. */
@@ -29,11 +31,22 @@ export async function untilIdle(ctx: ExtensionCommandContext): Promise<void> {
 	while (!ctx.isIdle()) await ctx.waitForIdle();
 }
 
+export function requireModel({ model, modelRegistry }: ExtensionCommandContext): void {
+	if (!model || !modelRegistry.hasConfiguredAuth(model))
+		throw new Error("Pi has no model to use. See /login and /model.");
+}
+
 /** Sends a prompt for the user. Headless, Pi would exit when the command returns, so this waits for the run. */
 export async function startRun(pi: ExtensionAPI, ctx: ExtensionCommandContext, text: string): Promise<void> {
-	const settled = Promise.withResolvers<void>();
-	const unsubscribe = pi.on("agent_settled", () => settled.resolve());
-	pi.sendUserMessage(text, { deliverAs: "steer" });
-	if (!ctx.hasUI) await settled.promise.then(() => untilIdle(ctx));
+	requireModel(ctx);
+	const send = (): void => pi.sendUserMessage(text, { deliverAs: "steer" });
+	if (ctx.hasUI) return send();
+	const { promise, resolve, reject } = Promise.withResolvers<unknown>();
+	// Pi does not tell the sender if the prompt fails, or another extension takes it.
+	const timer = setTimeout(reject, MAX_START_SECONDS * 1000, new Error("The prompt did not start a run."));
+	const unsubscribe = pi.on("agent_start", (event) => resolve(event));
+	send();
+	await promise.finally(() => clearTimeout(timer));
 	unsubscribe();
+	await untilIdle(ctx);
 }

@@ -93,7 +93,7 @@ export class Dispatcher {
 	private deliverLate({ hook, block, context }: Answer): void {
 		if (!this.session.loadout.hooks.some(({ id }) => id === hook.id)) return;
 		const alarm = hook.background === "rewake" && block && hookMessage([`${hookName(hook)} says: ${block}`, context]);
-		if (alarm) this.session.pi.sendMessage({ ...alarm, display: true }, { triggerTurn: true });
+		if (alarm) this.session.pi.sendMessage({ ...alarm, display: true }, { triggerTurn: this.session.mayWake });
 		else this.tell([context]);
 	}
 }

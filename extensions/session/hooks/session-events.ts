@@ -51,9 +51,9 @@ export function raiseHookEvents(session: Session, handoff: Handoff | undefined):
 	});
 	for (const id of started) session.startedHooks.add(id);
 
-	pi.on("input", async ({ text: prompt, source: origin, streamingBehavior }, ctx) => {
+	pi.on("input", async ({ text: prompt, streamingBehavior }, ctx) => {
 		await untilStarted();
-		const answers = origin === "extension" ? [] : await run(ctx, "UserPromptSubmit", { prompt });
+		const answers = await run(ctx, "UserPromptSubmit", { prompt });
 		const refusal = answers.find(({ block, halt }) => block ?? halt);
 		if (refusal) {
 			fail(ctx, `${hookName(refusal.hook)} dropped the prompt: ${refusal.block ?? refusal.halt}`);
