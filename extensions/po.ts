@@ -27,7 +27,7 @@ export default async function po(pi: agent.ExtensionAPI): Promise<void> {
 	await main(pi, (path) => import(path));
 }
 
-/** An install from Git has no bundle, and in a checkout the source may have changed since the build. */
+/** An install from Git with scripts off has no bundle, and in a checkout the source may have changed since the build. */
 function hasCurrentBundle(): boolean {
 	const built = statSync(BUNDLE, { throwIfNoEntry: false })?.mtimeMs;
 	if (built === undefined || !existsSync(join(ROOT, "scripts"))) return built !== undefined;

@@ -2,9 +2,8 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
-
-// An install from Git has no development dependencies, and runs the source.
-const esbuild = await import("esbuild").catch(() => process.exit(0));
+// Not a development dependency, because an install from Git has none and runs this too.
+import * as esbuild from "esbuild";
 
 // As deep as extensions/config/pack.ts, which finds the pack's files from its own URL.
 const bundle = fileURLToPath(new URL("../dist/extensions/main.cjs", import.meta.url));

@@ -81,6 +81,7 @@ export class Session {
 	problems: Diagnostic[] = [];
 	/** Cleared while a goal is paused, so that background work tells the agent and starts no run. */
 	mayWake = true;
+	private recorded: Selection | undefined;
 	private queue: Promise<unknown> = Promise.resolve();
 
 	constructor(pi: ExtensionAPI, args: Args, modules: FeatureModules, importer: Importer, handoff?: Handoff) {
@@ -198,8 +199,10 @@ export class Session {
 	/** Stores the selection on the branch, unless it is there already or is only a fallback. */
 	record(ctx: ExtensionContext): void {
 		const { selection } = this.loadout;
-		if (this.error || isDeepStrictEqual(selectionEntry.latest(ctx), selection)) return;
-		selectionEntry.append(this.pi, selection);
+		// Looking through the branch at each prompt would cost more the longer the session is.
+		if (this.error || this.recorded === selection) return;
+		if (!isDeepStrictEqual(selectionEntry.latest(ctx), selection)) selectionEntry.append(this.pi, selection);
+		this.recorded = selection;
 	}
 
 	hasFeature(name: string): boolean {
@@ -225,6 +228,7 @@ export class Session {
 
 	private install(ctx: ExtensionContext, loadout: Loadout, restored: boolean): void {
 		this.loadout = loadout;
+		this.recorded = undefined;
 		this.packages.apply(loadout.packages);
 		this.problems = runsOnlyPoCommand(this.args) ? [] : this.packages.problems(loadout.packages);
 		this.tools.apply(

@@ -1,7 +1,8 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
-import { PI } from "./sandbox.ts";
+import { isAlive, PI } from "./sandbox.ts";
 
 /** Runs Pi in a real terminal: a tmux server of the sandbox's own. */
 export function openTerminal(box, args = [], { rows = 50, env = {} } = {}) {
@@ -13,7 +14,13 @@ export function openTerminal(box, args = [], { rows = 50, env = {} } = {}) {
 		});
 	const command = ["sh", "-c", '"$@"; echo "exit $?"; sleep 60', "sh", process.execPath, PI, ...args];
 	tmux("new-session", "-d", "-x", "80", "-y", String(rows), "-c", box.repo, ...command);
-	box.cleanups.push(() => void tmux("kill-server"));
+	box.cleanups.push(async () => {
+		const shell = tmux("display-message", "-p", "#{pane_pid}").trim();
+		const children = spawnSync("pgrep", ["-P", shell], { encoding: "utf8" }).stdout.split("\n").filter(Boolean);
+		tmux("kill-server");
+		// Pi writes to its home as it exits.
+		for (const end = Date.now() + 5000; children.some(isAlive) && Date.now() < end; ) await sleep(20);
+	});
 	const screen = () => tmux("capture-pane", "-p");
 	const terminal = {
 		screen,

@@ -134,7 +134,7 @@ export class Pursuit {
 	private sleep(ctx: ExtensionContext): void {
 		clearTimeout(this.alarm);
 		this.alarm = setTimeout(() => this.session.pi.sendMessage(CONTINUE, { triggerTurn: true }), MAX_SLEEP_MS).unref();
-		ctx.ui.setStatus("po-goal", "goal waiting");
+		showState(ctx, "waiting");
 	}
 
 	private follow(ctx: ExtensionContext): void {
@@ -142,7 +142,7 @@ export class Pursuit {
 		clearTimeout(this.alarm);
 		this.alarm = undefined;
 		this.watchSettling(goal?.status === "active");
-		ctx.ui.setStatus("po-goal", isOpen(goal) && goal.status !== "active" ? `goal ${goal.status}` : undefined);
+		showState(ctx, isOpen(goal) && goal.status !== "active" ? goal.status : undefined);
 	}
 
 	private pauseIfSpent(ctx: ExtensionContext): boolean {
@@ -170,4 +170,8 @@ export class Pursuit {
 		for (const end = Date.now() + MAX_SLEEP_MS; this.isWaiting(ctx) && Date.now() < end; ) await sleep(100);
 		return { entries: [...event.entries, { type: "custom_message", ...CONTINUE }], continue: true };
 	}
+}
+
+function showState({ ui, mode }: ExtensionContext, state: string | undefined): void {
+	ui.setStatus("po-goal", state && (mode === "tui" ? ui.theme.fg("warning", `· goal ${state}`) : `goal ${state}`));
 }

@@ -55,7 +55,7 @@ export function reportRuns(session: Session, ctx: ExtensionContext, supervisor: 
 		const count = supervisor.list().filter((run) => run.isAlive && (run.background || run.exit)).length;
 		const text = count > 0 ? `${count} running (/runs)` : undefined;
 		if (text !== footer)
-			ctx.ui.setStatus("po-runs", text && ctx.mode === "tui" ? ctx.ui.theme.fg("accent", text) : text);
+			ctx.ui.setStatus("po-runs", text && ctx.mode === "tui" ? ctx.ui.theme.fg("accent", `· ${text}`) : text);
 		footer = text;
 		// Headless, an idle Pi is about to exit or to send its next prompt.
 		if (timer || untold().length === 0 || !ctx.hasUI) return;
