@@ -154,3 +154,32 @@ test("the terminal shows the plan, and a fresh context holds only that", async (
 		box.model.last.tools.includes("edit"),
 	]).toEqual([false, true, true]);
 });
+
+test("minor modes follow the branch, and stay through a change of major mode", async () => {
+	const back = 'export default (pi) => pi.registerCommand("back", { handler: (id, ctx) => ctx.navigateTree(id) });';
+	const modes = { layers: { l: { packages: ["plan", "goal"] } }, majorMode: { copilot: ["l"], bare: [] } };
+	const box = await sandbox({ "~/.pi/agent/extensions/back.js": back, "~/.po/modes.yaml": modes });
+	const pi = box.rpc();
+	const state = async () => {
+		await pi.prompt("hi");
+		return [
+			box.model.last.tools.includes("write"),
+			box.model.last.tools.includes("plan_submit"),
+			pi.status("po-goal"),
+		];
+	};
+	const [free, planning] = [
+		[true, false, undefined],
+		[false, true, undefined],
+	];
+	for (const text of ["one", "two", "/plan", "three", "four", "/mode bare"]) await pi.prompt(text);
+	expect(await state()).toEqual(planning);
+	for (const text of ["/plan off", "/mode copilot", "/goal work"]) await pi.prompt(text);
+	await expect.poll(() => pi.status("po-goal")).toBe("goal paused");
+	const { messages } = await pi.send({ type: "get_fork_messages" });
+	const goBack = (text) => pi.prompt(`/back ${messages.find((message) => message.text === text).entryId}`);
+	await goBack("four");
+	expect(await state()).toEqual(planning);
+	await goBack("two");
+	expect(await state()).toEqual(free);
+});
