@@ -37,7 +37,10 @@ export async function startModel() {
 	const summaries = { requests: [], script: [] };
 	let callCount = 0;
 	const server = createServer(async (incoming, response) => {
-		const request = record(await json(incoming));
+		// Pi hangs up on a background summary when it exits, perhaps in the middle of the upload.
+		const body = await json(incoming).catch((error) => (incoming.complete ? Promise.reject(error) : undefined));
+		if (!body) return;
+		const request = record(body);
 		const own = request.system.includes("summarization assistant") ? summaries : { requests, script };
 		own.requests.push(request);
 		let reply = own.script.shift() ?? "ok";
