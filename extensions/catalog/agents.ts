@@ -1,10 +1,9 @@
 import { basename } from "node:path";
-import { attempt, type Diagnostic } from "../config/diagnostic.ts";
-import { requireInside } from "./disk.ts";
+import type { Diagnostic } from "../config/diagnostic.ts";
 import { fieldText, parseMarkdown, readMarkdown } from "./front-matter.ts";
 import type { PluginInfo } from "./plugin.ts";
 import { typeableName } from "./skills.ts";
-import { markdownFiles } from "./walk.ts";
+import { readMarkdownFiles } from "./walk.ts";
 
 export interface Agent {
 	name: string;
@@ -17,9 +16,7 @@ export interface Agent {
 
 /** Finds agents in `paths`, each a Markdown file or a folder with some at any depth. */
 export function findAgents(paths: string[], boundary: string, plugin: PluginInfo, diagnostics: Diagnostic[]): Agent[] {
-	return markdownFiles(paths, boundary, diagnostics).flatMap(
-		(file) => attempt(diagnostics, file, () => readAgent(requireInside(boundary, file), plugin)) ?? [],
-	);
+	return readMarkdownFiles(paths, boundary, diagnostics, (path) => readAgent(path, plugin));
 }
 
 function readAgent(path: string, plugin: PluginInfo): Agent {

@@ -1,10 +1,9 @@
 import { basename } from "node:path";
-import { attempt, type Diagnostic } from "../config/diagnostic.ts";
-import { requireInside } from "./disk.ts";
+import type { Diagnostic } from "../config/diagnostic.ts";
 import { fieldText, parseMarkdown, readMarkdown } from "./front-matter.ts";
 import type { PluginInfo } from "./plugin.ts";
 import { firstParagraph, typeableName } from "./skills.ts";
-import { markdownFiles } from "./walk.ts";
+import { readMarkdownFiles } from "./walk.ts";
 
 export interface Command {
 	name: string;
@@ -24,9 +23,7 @@ export function findCommands(
 	plugin: PluginInfo,
 	diagnostics: Diagnostic[],
 ): Command[] {
-	return markdownFiles(paths, boundary, diagnostics).flatMap(
-		(file) => attempt(diagnostics, file, () => readCommand(requireInside(boundary, file), plugin)) ?? [],
-	);
+	return readMarkdownFiles(paths, boundary, diagnostics, (path) => readCommand(path, plugin));
 }
 
 function readCommand(path: string, plugin: PluginInfo): Command {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import type { McpServerConfig } from "@earendil-works/pi-coding-agent";
+import { expandHome } from "../config/places.ts";
 import { expandPiValue, translateServer } from "./server-config.ts";
 import type { Server } from "./servers.ts";
 
@@ -65,9 +65,7 @@ function inFolder(
 	args: string[],
 	repository: string,
 ): { command: string; args: string[] } {
-	const [folder = "", program = "", ...rest] = [cwd ?? repository, command, ...args].map((word) =>
-		word.replace(/^~(?=\/)/, homedir),
-	);
+	const [folder = "", program = "", ...rest] = [cwd ?? repository, command, ...args].map(expandHome);
 	if (folder === repository) return { command: program, args: rest };
 	return { command: "sh", args: ["-c", 'cd "$0" && exec "$@"', folder, program, ...rest] };
 }

@@ -30,13 +30,20 @@ export function walk(
 	for (const start of starts) step(start, 0);
 }
 
-/** The Markdown files in `paths`, each such a file or a folder with some at any depth. */
-export function markdownFiles(paths: string[], boundary: string, diagnostics: Diagnostic[]): string[] {
+/** Reads the Markdown files in `paths`, each such a file or a folder with some at any depth. */
+export function readMarkdownFiles<T>(
+	paths: string[],
+	boundary: string,
+	diagnostics: Diagnostic[],
+	read: (path: string) => T,
+): T[] {
 	const files = new Set<string>();
 	walk(paths, boundary, diagnostics, (path) => {
 		const candidates = isFolder(path) ? readdirSync(path).map((name) => join(path, name)) : [path];
 		for (const file of candidates) if (file.endsWith(".md")) files.add(file);
 		return true;
 	});
-	return [...files].sort(compareNames);
+	return [...files]
+		.sort(compareNames)
+		.flatMap((file) => attempt(diagnostics, file, () => read(requireInside(boundary, file))) ?? []);
 }

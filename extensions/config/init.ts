@@ -1,6 +1,7 @@
-import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { FILE_NAMES, type FileName, schemaPath, starterPath } from "./files.ts";
+import { replaceFile } from "./replace-file.ts";
 
 export interface InitOptions {
 	/** Write a repository's files, in which every line is a comment, so that they override nothing until edited. */
@@ -42,11 +43,4 @@ export function backUp(path: string): string {
 	for (let count = 2; existsSync(backup); count++) backup = `${path}.bak${count}`;
 	renameSync(path, backup);
 	return backup;
-}
-
-/** Renames into place, which never writes through a link that a repository put there. */
-export function replaceFile(path: string, text: string, mode?: number): void {
-	const draft = `${path}.${process.pid}.tmp`;
-	writeFileSync(draft, text, { flag: "wx", mode });
-	renameSync(draft, path);
 }

@@ -36,3 +36,8 @@ function gitRoot(folder: string): string | undefined {
 	if (existsSync(join(folder, ".git"))) return folder;
 	return dirname(folder) === folder ? undefined : gitRoot(dirname(folder));
 }
+
+/** For a program or an argument, which must not be made absolute. */
+export function expandHome(word: string): string {
+	return word.replace(/^~(?=\/)/, homedir);
+}

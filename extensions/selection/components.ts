@@ -51,3 +51,9 @@ export function allNames(component: Component): string[] {
 	const qualified = [`${plugin.name}:${name}`, `${plugin.id}:${name}`, `${plugin.id}:${aliases.at(-1)}`];
 	return [name, ...qualified.map(typeableName)];
 }
+
+/** Those that a typed name may mean. One that is listed under that very name is the only one. */
+export function answeringTo<T extends { name: string; names: string[] }>(name: string, components: T[]): T[] {
+	const listed = components.find((component) => component.name === name);
+	return listed ? [listed] : components.filter(({ names }) => names.includes(name));
+}

@@ -117,3 +117,7 @@ function piName(name: string): string {
 export function serverNamespace(name: string): string {
 	return `mcp__${name.replaceAll("-", "_")}`;
 }
+
+export function serverOfTool(servers: SelectedServer[], tool: string): SelectedServer | undefined {
+	return servers.find(({ name }) => tool.startsWith(`${serverNamespace(name)}__`));
+}

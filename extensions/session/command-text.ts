@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { type ExtensionContext, getShellConfig, truncateHead } from "@earendil-works/pi-coding-agent";
+import { type ExtensionContext, truncateHead } from "@earendil-works/pi-coding-agent";
 import { capture } from "../../native/capture.ts";
 import type { Command } from "../catalog/commands.ts";
 import { parseMarkdown, readMarkdown } from "../catalog/front-matter.ts";
@@ -8,7 +8,7 @@ import { findPlaces, resolvePath } from "../config/places.ts";
 import { MiB, readText } from "../config/text-file.ts";
 import { withProgress } from "./output.ts";
 import type { Session } from "./session.ts";
-import { pluginEnvironment, shellSettings } from "./shell.ts";
+import { shellCall } from "./shell.ts";
 import { type Filling, fillScript } from "./shell-text.ts";
 import { argumentNames, fillPlaceholders, skillVariables } from "./skill-text.ts";
 
@@ -33,13 +33,9 @@ export async function commandMessage(
 			return write(filling);
 		});
 	const runShell = async (written: string): Promise<string> => {
-		const { script, env } = fillScript((slot) => fill(written, slot));
-		const { shell, args } = getShellConfig(shellSettings(session.pi).shellPath);
+		const script = fillScript((slot) => fill(written, slot));
 		const { code, stdout, stderr } = await capture({
-			file: shell,
-			args: [...args, script],
-			cwd: ctx.cwd,
-			env: { ...pluginEnvironment(session, ctx, command.plugin), ...env },
+			...shellCall(session, ctx, script, command.plugin),
 			timeoutSeconds: SHELL_TIMEOUT_SECONDS,
 		}).catch((error) => Promise.reject(new Error(`${command.path}: \`${written}\` ${errorMessage(error)}.`)));
 		const output = shortened(`${stdout}${stderr}`.trimEnd());

@@ -138,6 +138,6 @@ function shorten(path: string, folder: string, standIn: string): string {
 	return path.startsWith(`${folder}/`) ? standIn + path.slice(folder.length + 1) : path;
 }
 
-function byCost(a: Row, b: Row): number {
+export function byCost(a: Pick<Row, "tokens">, b: Pick<Row, "tokens">): number {
 	return (b.tokens ?? Number.MAX_SAFE_INTEGER) - (a.tokens ?? Number.MAX_SAFE_INTEGER);
 }

@@ -3,8 +3,8 @@ import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readJson } from "../catalog/disk.ts";
 import { attempt } from "../config/diagnostic.ts";
-import { replaceFile } from "../config/init.ts";
 import { findPlaces } from "../config/places.ts";
+import { replaceFile } from "../config/replace-file.ts";
 import type { SelectedServer } from "../selection/servers.ts";
 
 /** What `po doctor --mcp` has measured, so that explain need not start a server. */

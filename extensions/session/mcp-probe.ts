@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import { getShellConfig, type McpServerConfig } from "@earendil-works/pi-coding-agent";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -6,7 +5,7 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import { capture } from "../../native/capture.ts";
 import { expandPiValue } from "../catalog/server-config.ts";
 import { errorMessage } from "../config/diagnostic.ts";
-import { resolvePath } from "../config/places.ts";
+import { expandHome, resolvePath } from "../config/places.ts";
 import { type SelectedServer, serverNamespace } from "../selection/servers.ts";
 import { recordCost, type ServerCost } from "./mcp-costs.ts";
 import { count, declarations } from "./meter.ts";
@@ -64,9 +63,7 @@ async function transportTo(
 		return new StreamableHTTPClientTransport(new URL(config.url), {
 			requestInit: { headers: await resolved(config.headers, cwd) },
 		});
-	const [command = "", ...args] = [config.command, ...(config.args ?? [])].map((word) =>
-		word.replace(/^~(?=\/)/, homedir),
-	);
+	const [command = "", ...args] = [config.command, ...(config.args ?? [])].map(expandHome);
 	const env = { ...(process.env as Record<string, string>), ...(await resolved(config.env, cwd)) };
 	return new StdioClientTransport({ command, args, env, cwd: resolvePath(cwd, config.cwd ?? "."), stderr: "pipe" });
 }

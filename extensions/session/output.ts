@@ -8,6 +8,11 @@ export function inert(text: string): string {
 	return text.split("\n").map(replaceControlCharacters).join("\n");
 }
 
+/** The same for code and output, whose tabs are indentation. */
+export function inertCode(text: string): string {
+	return inert(text.replaceAll("\t", "   "));
+}
+
 /** Shows a command's result, which must be inert. Headless it goes to standard output. */
 export async function show(ctx: ExtensionContext, text: string): Promise<void> {
 	if (ctx.hasUI) return ctx.ui.notify(text, "info");

@@ -1,4 +1,4 @@
-import { DynamicBorder, type ExtensionContext, keyHint, rawKeyHint } from "@earendil-works/pi-coding-agent";
+import { type ExtensionContext, keyHint, rawKeyHint } from "@earendil-works/pi-coding-agent";
 import {
 	type Component,
 	type Focusable,
@@ -11,6 +11,7 @@ import {
 	visibleWidth,
 	wrapTextWithAnsi,
 } from "@earendil-works/pi-tui";
+import { framed } from "./frame.ts";
 
 export interface PickerItem {
 	name: string;
@@ -39,7 +40,6 @@ export function pick(ctx: ExtensionContext, picker: Picker): Promise<string[] | 
 	return ctx.ui.custom<string[] | undefined>(
 		(tui, theme, keys, done): Component & Focusable => {
 			const search = new Input({ placeholder: "type to search", placeholderStyle: (text) => theme.fg("dim", text) });
-			const border = new DynamicBorder((text) => theme.fg("border", text));
 			const ticked = new Set(picker.selected.filter((name) => items.some((item) => item.name === name)));
 			const nameWidth = Math.min(picker.nameWidth ?? 28, Math.max(...items.map(({ name }) => visibleWidth(name))));
 			let shown = items;
@@ -89,8 +89,7 @@ export function pick(ctx: ExtensionContext, picker: Picker): Promise<string[] | 
 						...(summary ? [` ${theme.bold(summary)}`] : []),
 						` ${hints.join("  ")}`,
 					];
-					const edge = border.render(width);
-					return [...edge, ...lines.map((line) => truncateToWidth(line, width, "…")), ...edge];
+					return framed(theme, width, lines, "");
 				},
 				handleInput(data) {
 					const item = shown[cursor];

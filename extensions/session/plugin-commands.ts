@@ -1,5 +1,6 @@
 import type { SlashCommand } from "@earendil-works/pi-tui";
 import { attempt } from "../config/diagnostic.ts";
+import { answeringTo } from "../selection/components.ts";
 import { type SelectedCommand, selectToolbox, type Toolbox } from "../selection/toolbox.ts";
 import { fail } from "./output.ts";
 import type { Session } from "./session.ts";
@@ -43,14 +44,11 @@ export function domainWith({ sources }: Session, has: (toolbox: Toolbox) => bool
 }
 
 function findCommand(session: Session, name: string): SelectedCommand | undefined {
-	const answering = ({ commands }: Toolbox): SelectedCommand[] =>
-		commands.filter((command) => command.name === name || command.names.includes(name));
-	const matches = answering(session.loadout);
-	const command = matches.length === 1 ? matches[0] : matches.find((match) => match.name === name);
-	if (command) return command;
+	const matches = answeringTo(name, session.loadout.commands);
+	if (matches.length === 1) return matches[0];
 	if (matches.length > 1)
 		throw new Error(`Several commands are called "${name}": ${matches.map((match) => `/${match.name}`).join(", ")}.`);
-	const domain = domainWith(session, (toolbox) => answering(toolbox).length > 0);
+	const domain = domainWith(session, (toolbox) => answeringTo(name, toolbox.commands).length > 0);
 	if (domain) throw new Error(`/${name} is not selected. The domain "${domain}" has it: /domains +${domain}`);
 	return undefined;
 }

@@ -21,6 +21,7 @@ import type { Handoff } from "./handoff.ts";
 import { readHost, readPiSkills } from "./host.ts";
 import { type Args, mayDownload, runsOnlyPoCommand } from "./launch.ts";
 import { shouldHostMcp } from "./mcp-client.ts";
+import { hasMessages } from "./messages.ts";
 import { minorModeOffers } from "./minor-mode-tool.ts";
 import { MinorModes } from "./minor-modes.ts";
 import { type Importer, Packages } from "./packages/packages.ts";
@@ -236,12 +237,8 @@ export class Session {
 			[...this.features.offers(loadout.features), ...environmentOffers(this, ctx.cwd), ...minorModeOffers(this)],
 			this.problems,
 		);
-		this.servers.apply(loadout.servers, restored && ctx.sessionManager.getBranch().some(isMessage), this.problems);
+		this.servers.apply(loadout.servers, restored && hasMessages(ctx), this.problems);
 		if (restored) attempt(this.problems, "minor modes", () => this.minorModes.restore(ctx));
 		this.events.emit("loadout", ctx);
 	}
-}
-
-function isMessage({ type }: { type: string }): boolean {
-	return type === "message";
 }

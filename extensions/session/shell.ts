@@ -1,22 +1,23 @@
 import { mkdirSync } from "node:fs";
-import { homedir } from "node:os";
 import {
 	type BashToolOptions,
 	createBashToolDefinition,
 	createLocalBashOperations,
 	type ExtensionAPI,
 	type ExtensionContext,
+	getShellConfig,
 } from "@earendil-works/pi-coding-agent";
+import type { Capture } from "../../native/capture.ts";
 import type { PluginInfo } from "../catalog/plugin.ts";
 import { pluginVariables } from "../catalog/variables.ts";
 import { attempt } from "../config/diagnostic.ts";
-import { findPlaces } from "../config/places.ts";
+import { expandHome, findPlaces } from "../config/places.ts";
 import type { Session } from "./session.ts";
 import type { ToolOffer } from "./tools.ts";
 
 export function shellSettings(pi: ExtensionAPI): BashToolOptions {
 	const { shellPath, shellCommandPrefix } = pi.getSettings();
-	return { shellPath: shellPath?.replace(/^~(?=\/)/, homedir), commandPrefix: shellCommandPrefix };
+	return { shellPath: shellPath && expandHome(shellPath), commandPrefix: shellCommandPrefix };
 }
 
 /** Pi's shell settings, and the profile's variables as they are when each command starts. */
@@ -44,14 +45,22 @@ export function carryEnvironment(session: Session): void {
 	});
 }
 
-/** The environment of a hook or of a command's inline shell. */
-export function pluginEnvironment(
+/** How to run a hook, a command's inline shell or a goal's check: in Pi's shell, with the profile's and plugin's variables. */
+export function shellCall(
 	session: Session,
 	{ cwd }: ExtensionContext,
-	plugin: PluginInfo | undefined,
-): NodeJS.ProcessEnv {
+	{ script, env }: { script: string; env?: Record<string, string> },
+	plugin?: PluginInfo,
+): Omit<Capture, "timeoutSeconds"> {
 	if (plugin) attempt([], plugin.data, () => mkdirSync(plugin.data, { recursive: true, mode: 0o700 }));
-	return { ...session.loadout.env, ...process.env, ...pluginVariables(plugin, findPlaces(cwd).repository) };
+	const { shell, args } = getShellConfig(shellSettings(session.pi).shellPath);
+	const variables = pluginVariables(plugin, findPlaces(cwd).repository);
+	return {
+		file: shell,
+		args: [...args, script],
+		cwd,
+		env: { ...session.loadout.env, ...process.env, ...variables, ...env },
+	};
 }
 
 export function quote(text: string): string {

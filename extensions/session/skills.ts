@@ -2,7 +2,9 @@ import { type ExtensionContext, isReadToolResult } from "@earendil-works/pi-codi
 import { type AutocompleteProvider, CombinedAutocompleteProvider } from "@earendil-works/pi-tui";
 import { unknownName } from "../config/names.ts";
 import { findPlaces, resolvePath } from "../config/places.ts";
+import { answeringTo } from "../selection/components.ts";
 import type { SelectedSkill } from "../selection/toolbox.ts";
+import { textOf } from "./messages.ts";
 import { fail } from "./output.ts";
 import { commandItems, domainWith } from "./plugin-commands.ts";
 import type { Session } from "./session.ts";
@@ -40,7 +42,7 @@ export function serveSkills(session: Session): void {
 		const path = resolvePath(ctx.cwd, String(event.input.path));
 		const skill = session.loadout.skills.find((candidate) => candidate.path === path && candidate.origin !== "pi");
 		if (!skill) return;
-		const text = event.content.map((part) => (part.type === "text" ? part.text : "")).join("");
+		const text = textOf(event.content);
 		const variables = variablesOf(skill, ctx);
 		const notes = Object.entries(variables)
 			.map(([name, value]) => [`\${${name}}`, value])
@@ -54,16 +56,14 @@ export function serveSkills(session: Session): void {
 
 function findSkill(session: Session, name: string): SelectedSkill {
 	const { skills } = session.refreshed();
-	const answering = (among: SelectedSkill[]): SelectedSkill[] =>
-		among.filter((skill) => skill.name === name || skill.names.includes(name));
-	const matches = answering(skills);
-	const skill = matches.length === 1 ? matches[0] : matches.find((match) => match.name === name);
-	if (skill) return skill;
+	const matches = answeringTo(name, skills);
+	const [skill] = matches;
+	if (skill && matches.length === 1) return skill;
 	if (matches.length > 1) {
 		throw new Error(`Several skills are called "${name}": ${matches.map((m) => `/skill:${m.name}`).join(", ")}.`);
 	}
 	const { sources } = session;
-	const domain = domainWith(session, (toolbox) => answering(toolbox.skills).length > 0);
+	const domain = domainWith(session, (toolbox) => answeringTo(name, toolbox.skills).length > 0);
 	if (domain) {
 		throw new Error(`Skill "${name}" is not selected. The domain "${domain}" has it: /domains +${domain}`);
 	}

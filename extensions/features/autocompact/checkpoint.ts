@@ -31,9 +31,10 @@ const VERDICT = /(?:^|\n)[^\w\n]*READY\W*(yes|no)\W*$/i;
 
 /** What would stay beside the checkpoint's summary, or nothing if it is of another branch or compaction. */
 export function keptBy(ctx: ExtensionContext, checkpoint: Checkpoint): { tokens: number } | undefined {
-	const { entries, base } = liveContext(ctx);
-	const start = entries.findIndex(({ sourceEntry }) => sourceEntry.id === checkpoint.firstKeptEntryId);
-	if (start < 0 || base?.id !== checkpoint.baseId) return undefined;
+	const live = liveContext(ctx);
+	const { entries } = live;
+	const start = firstKeptIndex(live, checkpoint);
+	if (start < 0) return undefined;
 	return { tokens: messagesOf(entries.slice(start)).reduce((total, message) => total + estimateTokens(message), 0) };
 }
 
@@ -43,10 +44,12 @@ export async function makeCheckpoint(
 	ctx: ExtensionContext,
 	pass: Pass,
 ): Promise<Checkpoint | undefined> {
-	const { entries, base } = liveContext(ctx);
-	const previous = pass.previous && keptBy(ctx, pass.previous) && pass.previous;
+	const live = liveContext(ctx);
+	const { entries, base } = live;
+	const kept = pass.previous ? firstKeptIndex(live, pass.previous) : -1;
+	const previous = kept < 0 ? undefined : pass.previous;
 	const sources = entries.map(({ sourceEntry }) => sourceEntry);
-	const start = previous ? sources.findIndex(({ id }) => id === previous.firstKeptEntryId) : 0;
+	const start = Math.max(0, kept);
 	const cut = findCutPoint(sources, start, sources.length, pass.keepTokens).firstKeptEntryIndex;
 	const messages = messagesOf(entries.slice(start, cut));
 	const firstKeptEntryId = sources[cut]?.id;
@@ -93,6 +96,13 @@ function liveContext({ sessionManager }: ExtensionContext): {
 		sourceEntry.type === "compaction" && messages.length > 0 ? [sourceEntry] : [],
 	);
 	return { entries: entries.filter(({ sourceEntry }) => sourceEntry.type !== "compaction"), base };
+}
+
+/** -1 if the checkpoint is void. */
+function firstKeptIndex({ entries, base }: ReturnType<typeof liveContext>, checkpoint: Checkpoint): number {
+	return base?.id === checkpoint.baseId
+		? entries.findIndex(({ sourceEntry }) => sourceEntry.id === checkpoint.firstKeptEntryId)
+		: -1;
 }
 
 function messagesOf(entries: ProjectedSessionEntry[]): ProjectedSessionEntry["messages"] {

@@ -1,6 +1,7 @@
-import { DynamicBorder, type ExtensionContext, keyHint, rawKeyHint, renderDiff } from "@earendil-works/pi-coding-agent";
-import { type Component, matchesKey, truncateToWidth } from "@earendil-works/pi-tui";
+import { type ExtensionContext, keyHint, rawKeyHint, renderDiff } from "@earendil-works/pi-coding-agent";
+import { type Component, matchesKey } from "@earendil-works/pi-tui";
 import { oncePer } from "../../catalog/once.ts";
+import { framed } from "../../session/frame.ts";
 import { type Change, changeLabel, diffOf, turnLabel } from "./history.ts";
 import type { VersionStore } from "./store.ts";
 
@@ -19,7 +20,6 @@ export function browse(ctx: ExtensionContext, store: VersionStore, history: Chan
 		change,
 	]);
 	return ctx.ui.custom<Change[] | undefined>((tui, theme, keys, done): Component => {
-		const border = new DynamicBorder((text) => theme.fg("border", text));
 		const height = (): number => Math.max(4, Math.min(24, tui.terminal.rows - OTHER_ROWS));
 		let current = history.at(-1) as Change;
 		let scroll = 0;
@@ -55,8 +55,7 @@ export function browse(ctx: ExtensionContext, store: VersionStore, history: Chan
 					more > 0 ? theme.fg("dim", `${more} more lines`) : "",
 					hints.join("  "),
 				];
-				const edge = border.render(width);
-				return [...edge, ...lines.map((line) => truncateToWidth(` ${line}`, width, "…")), ...edge];
+				return framed(theme, width, lines);
 			},
 			handleInput(data) {
 				if (keys.matches(data, "tui.select.cancel")) done(undefined);

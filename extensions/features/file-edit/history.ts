@@ -4,7 +4,7 @@ import { replaceControlCharacters } from "@earendil-works/pi-tui";
 import { describeChange, findHunks } from "../../session/files/diff.ts";
 import type { Hunk } from "../../session/files/hunks.ts";
 import { Text } from "../../session/files/text.ts";
-import { inert } from "../../session/output.ts";
+import { inertCode } from "../../session/output.ts";
 import { type ChangeRecord, changeEntry, undoEntry } from "./entries.ts";
 import type { VersionStore } from "./store.ts";
 
@@ -63,7 +63,7 @@ export function openChange(
 export function diffOf(store: VersionStore, change: Change): string {
 	const sides = openChange(store, change);
 	if (!sides) return "Its contents are no longer stored.";
-	return inert(describeChange("", sides.before, sides.after, sides.hunks).diff.replaceAll("\t", "   "));
+	return inertCode(describeChange("", sides.before, sides.after, sides.hunks).diff);
 }
 
 export function changeLabel({ number, tool, name, before, undone }: Change): string {

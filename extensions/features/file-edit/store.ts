@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, utimesSync } from "node:fs";
 import { basename, join } from "node:path";
+import { replaceFile } from "../../config/replace-file.ts";
 import { MiB } from "../../config/text-file.ts";
 import type { Version } from "../../session/files/changes.ts";
 import { digestOf } from "../../session/files/snapshots.ts";
@@ -26,13 +27,7 @@ export class VersionStore {
 			return;
 		}
 		mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-		const draft = `${path}.${process.pid}`;
-		try {
-			writeFileSync(draft, content, { mode: 0o600 });
-			renameSync(draft, path);
-		} finally {
-			rmSync(draft, { force: true });
-		}
+		replaceFile(path, content, 0o600);
 		this.sincePrune += content.length;
 		if (this.sincePrune < PRUNE_EVERY_BYTES) return;
 		this.sincePrune = 0;

@@ -3,8 +3,8 @@ import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isFolder, readJson } from "../../catalog/disk.ts";
 import { attempt, type Diagnostic } from "../../config/diagnostic.ts";
-import { replaceFile } from "../../config/init.ts";
 import { findPlaces, realPath } from "../../config/places.ts";
+import { replaceFile } from "../../config/replace-file.ts";
 import type { Goal } from "./goal.ts";
 
 const MAX_KEPT = 100;

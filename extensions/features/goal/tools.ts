@@ -1,8 +1,8 @@
-import { type ExtensionContext, getShellConfig, truncateTail } from "@earendil-works/pi-coding-agent";
+import { type ExtensionContext, truncateTail } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { errorMessage } from "../../config/diagnostic.ts";
 import type { Session } from "../../session/session.ts";
-import { pluginEnvironment, shellSettings } from "../../session/shell.ts";
+import { shellCall, shellSettings } from "../../session/shell.ts";
 import { type AnyTool, textResult } from "../../session/tools.ts";
 import type { Pursuit } from "./pursuit.ts";
 
@@ -42,14 +42,10 @@ async function runCheck(
 	signal: AbortSignal | undefined,
 ): Promise<void> {
 	const { capture } = await import("../../../native/capture.ts");
-	const { shellPath, commandPrefix = "" } = shellSettings(session.pi);
-	const { shell, args } = getShellConfig(shellPath);
+	const { commandPrefix = "" } = shellSettings(session.pi);
 	const refusal = (why: string): Error => new Error(`The goal is not complete: its check \`${check}\` ${why}`);
 	const { code, stdout, stderr } = await capture({
-		file: shell,
-		args: [...args, `${commandPrefix}\n${check}`],
-		cwd: ctx.cwd,
-		env: pluginEnvironment(session, ctx, undefined),
+		...shellCall(session, ctx, { script: `${commandPrefix}\n${check}` }),
 		timeoutSeconds: CHECK_TIMEOUT_SECONDS,
 		signal,
 	}).catch((error) => Promise.reject(refusal(`${errorMessage(error)}.`)));

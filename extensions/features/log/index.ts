@@ -2,7 +2,7 @@ import type { ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding
 import { Type } from "typebox";
 import { errorMessage } from "../../config/diagnostic.ts";
 import { resolvePath } from "../../config/places.ts";
-import { serverNamespace } from "../../selection/servers.ts";
+import { serverOfTool } from "../../selection/servers.ts";
 import type { Feature } from "../../session/features.ts";
 import { notify } from "../../session/output.ts";
 import { prune } from "../../session/prune.ts";
@@ -79,7 +79,7 @@ export default function log(session: Session): Feature {
 	pi.on("tool_execution_end", ({ toolCallId, toolName, isError }) => {
 		// A name that the model has made up is its text.
 		const name = !isError || pi.getAllTools().some((tool) => tool.name === toolName) ? toolName : "unknown";
-		const use = session.loadout.servers.find((server) => toolName.startsWith(`${serverNamespace(server.name)}__`));
+		const use = serverOfTool(session.loadout.servers, toolName);
 		note({
 			kind: "tool",
 			name,

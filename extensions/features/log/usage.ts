@@ -4,7 +4,7 @@ import { attempt } from "../../config/diagnostic.ts";
 import { listSkills } from "../../selection/prompt.ts";
 import { toolboxTokens } from "../../selection/tokens.ts";
 import { selectToolbox } from "../../selection/toolbox.ts";
-import { counted, formatTokens } from "../../session/explanation-text.ts";
+import { byCost, counted, formatTokens } from "../../session/explanation-text.ts";
 import { withMcp } from "../../session/host.ts";
 import { createMeter } from "../../session/meter.ts";
 import { inert, show } from "../../session/output.ts";
@@ -48,7 +48,7 @@ export async function showUsage(session: Session, ctx: ExtensionContext): Promis
 				tokens: meter.count(listed.get(skill.path) ?? ""),
 			})),
 			...toolbox.servers.map((use) => ({ label: `server ${usageName(use.server)}`, tokens: meter.server(use) })),
-		].sort((a, b) => (b.tokens ?? Number.MAX_SAFE_INTEGER) - (a.tokens ?? Number.MAX_SAFE_INTEGER));
+		].sort(byCost);
 		const { skills, mcp } = toolboxTokens(meter, toolbox);
 		const labels = [
 			...items.map(({ label }) => label),

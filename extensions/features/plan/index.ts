@@ -13,7 +13,7 @@ import { compactionEntries } from "../../session/compaction.ts";
 import { EntryKind } from "../../session/entries.ts";
 import type { Feature } from "../../session/features.ts";
 import { findModel, modelName } from "../../session/models.ts";
-import { inert, notify } from "../../session/output.ts";
+import { inertCode, notify } from "../../session/output.ts";
 import type { Session } from "../../session/session.ts";
 import { textResult } from "../../session/tools.ts";
 import { guardCall, toolsForPlanning } from "./guard.ts";
@@ -41,7 +41,7 @@ export default function plan(session: Session): Feature {
 			const allowed = [...toolsForPlanning(pi), "plan_submit"];
 			return { hiddenDeclarations: declared.map(({ name }) => name).filter((name) => !allowed.includes(name)) };
 		},
-		renderCall: ({ plan: text = "" }) => new Markdown(inert(text.replaceAll("\t", "   ")), 0, 0, getMarkdownTheme()),
+		renderCall: ({ plan: text = "" }) => new Markdown(inertCode(text), 0, 0, getMarkdownTheme()),
 		async execute(_id, input, signal, _onUpdate, ctx) {
 			if (!input.plan.trim()) throw new Error("The plan is empty.");
 			const { review, savePlan } = await import("./review.ts");

@@ -1,15 +1,9 @@
-import { DynamicBorder, type ExtensionContext, keyHint, rawKeyHint } from "@earendil-works/pi-coding-agent";
-import {
-	type Component,
-	decodePrintableKey,
-	matchesKey,
-	parseKey,
-	sliceByColumn,
-	truncateToWidth,
-} from "@earendil-works/pi-tui";
+import { type ExtensionContext, keyHint, rawKeyHint } from "@earendil-works/pi-coding-agent";
+import { type Component, decodePrintableKey, matchesKey, parseKey, sliceByColumn } from "@earendil-works/pi-tui";
 import { TERMINAL_SIZE, type Terminal } from "../../../native/terminal.ts";
 import { attempt } from "../../config/diagnostic.ts";
-import { inert } from "../../session/output.ts";
+import { framed } from "../../session/frame.ts";
+import { inertCode } from "../../session/output.ts";
 import { screenText } from "./interact.ts";
 import { encodeKey } from "./keys.ts";
 import { plain } from "./plain.ts";
@@ -28,13 +22,12 @@ const DETACH_KEY = "ctrl+]";
 /** A run's screen, or the end of its output. */
 export function viewLines(run: Run): string[] {
 	const recent = (): string => plain(run.log.recent(Math.max(0, run.log.size - VIEWED_BYTES)).toString()).trimEnd();
-	return inert((run.terminal ? screenText(run) : recent()).replaceAll("\t", "   ")).split("\n");
+	return inertCode(run.terminal ? screenText(run) : recent()).split("\n");
 }
 
 /** Lists the runs above a live view of one, which can be stopped or, if it is interactive, typed into. */
 export function browseRuns(ctx: ExtensionContext, supervisor: Supervisor): Promise<void> {
 	return ctx.ui.custom<void>((tui, theme, keys, done): Component & { dispose(): void } => {
-		const border = new DynamicBorder((text) => theme.fg("border", text));
 		const redraw = setInterval(() => tui.requestRender(), REDRAW_MS);
 		const height = (): number => Math.max(4, tui.terminal.rows - OTHER_ROWS);
 		let current = (supervisor.list().findLast(({ isAlive }) => isAlive) ?? supervisor.list().at(-1)) as Run;
@@ -95,8 +88,7 @@ export function browseRuns(ctx: ExtensionContext, supervisor: Supervisor): Promi
 					...Array.from({ length: height() }, (_, row) => body[row] ?? ""),
 					hints().join("  "),
 				];
-				const edge = border.render(width);
-				return [...edge, ...lines.map((line) => truncateToWidth(` ${line}`, width, "…")), ...edge];
+				return framed(theme, width, lines);
 			},
 			handleInput(data) {
 				if (attached && matchesKey(data, DETACH_KEY)) detach();

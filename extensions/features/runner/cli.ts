@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 import { errorMessage } from "../../config/diagnostic.ts";
 import { unknownName } from "../../config/names.ts";
 import { findPlaces } from "../../config/places.ts";
-import { inert, writeOut } from "../../session/output.ts";
+import { inert, inertCode, writeOut } from "../../session/output.ts";
 import type { Request } from "./control.ts";
 import { plain } from "./plain.ts";
 import { isLive, type RunRecord, readRecords, runsFolder } from "./records.ts";
@@ -90,7 +90,6 @@ async function* ask({ owner }: RunRecord, request: Request): AsyncGenerator<Buff
 /** A pipe gets the raw bytes. A terminal gets only text, since it would obey the run's escape sequences. */
 async function print(chunks: AsyncIterable<Buffer>): Promise<void> {
 	const decoder = new TextDecoder();
-	const text = (chunk: Buffer): string =>
-		inert(plain(decoder.decode(chunk, { stream: true })).replaceAll("\t", "   "));
+	const text = (chunk: Buffer): string => inertCode(plain(decoder.decode(chunk, { stream: true })));
 	for await (const chunk of chunks) await writeOut(process.stdout.isTTY ? text(chunk) : chunk);
 }

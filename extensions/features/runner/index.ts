@@ -6,9 +6,9 @@ import { findPlaces } from "../../config/places.ts";
 import { backgroundWork } from "../../session/background.ts";
 import { reportingErrors } from "../../session/commands/command.ts";
 import type { Feature } from "../../session/features.ts";
-import { inert } from "../../session/output.ts";
+import { inertCode } from "../../session/output.ts";
 import type { Session } from "../../session/session.ts";
-import type { AnyTool } from "../../session/tools.ts";
+import { type AnyTool, textResult } from "../../session/tools.ts";
 import { bashSchema, runsSchema } from "./schemas.ts";
 import type { Supervisor } from "./supervisor.ts";
 import { NOTICE_TYPE, reportRuns } from "./wake.ts";
@@ -67,15 +67,13 @@ export default function runner(session: Session, startCtx: ExtensionContext): Fe
 		parameters: runsSchema,
 		async execute(_id, input, signal) {
 			const text = await (await import("./runs.ts")).runAction(await supervisor(), input, signal);
-			return { content: [{ type: "text", text }], details: undefined };
+			return textResult(text);
 		},
 	};
 
 	// Pi would read a command and its output as Markdown.
 	pi.registerMessageRenderer(NOTICE_TYPE, ({ content }, _options, theme) => {
-		return new Text(inert(String(content).replaceAll("\t", "   ")), 1, 1, (text) =>
-			theme.bg("customMessageBg", text),
-		);
+		return new Text(inertCode(String(content)), 1, 1, (text) => theme.bg("customMessageBg", text));
 	});
 	pi.registerCommand("runs", {
 		description: "Show background runs: logs ID, stop ID, background",

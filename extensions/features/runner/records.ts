@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { reaches } from "../../../native/process-tree.js";
 import { attempt } from "../../config/diagnostic.ts";
+import { replaceFile } from "../../config/replace-file.ts";
 import type { Run } from "./run.ts";
 
 /** What is known of a run. `po-runner` reads it from beside the log. */
@@ -31,10 +32,7 @@ export function toRecord({ spec, terminal, startedAt, exit, stopReason, leftover
 /** Only the owner writes a record. If it cannot, the log's own failure has said why. */
 export function saveRecord(folder: string, record: RunRecord): void {
 	const path = join(folder, `${record.id}.json`);
-	attempt([], path, () => {
-		writeFileSync(`${path}.tmp`, JSON.stringify(record), { mode: 0o600 });
-		renameSync(`${path}.tmp`, path);
-	});
+	attempt([], path, () => replaceFile(path, JSON.stringify(record), 0o600));
 }
 
 export function readRecord(folder: string, id: string): RunRecord | undefined {

@@ -1,12 +1,6 @@
-import { DynamicBorder, type ExtensionContext, keyHint, rawKeyHint } from "@earendil-works/pi-coding-agent";
-import {
-	type Component,
-	type Focusable,
-	Input,
-	matchesKey,
-	truncateToWidth,
-	wrapTextWithAnsi,
-} from "@earendil-works/pi-tui";
+import { type ExtensionContext, keyHint, rawKeyHint } from "@earendil-works/pi-coding-agent";
+import { type Component, type Focusable, Input, matchesKey, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { framed } from "../../session/frame.ts";
 import { inert } from "../../session/output.ts";
 import type { Answers, Question } from "./questions.ts";
 
@@ -21,7 +15,6 @@ export function askInTerminal(
 ): Promise<Answers | undefined> {
 	return ctx.ui.custom<Answers | undefined>(
 		(tui, theme, keys, done): Component & Focusable & { dispose(): void } => {
-			const border = new DynamicBorder((text) => theme.fg("border", text));
 			const pages = questions.map(({ question, options = [], multiple = false }) => ({
 				question,
 				options,
@@ -93,11 +86,7 @@ export function askInTerminal(
 						"",
 						hints.filter(Boolean).join("  "),
 					];
-					return [
-						...border.render(width),
-						...lines.map((line) => truncateToWidth(` ${line}`, width, "…")),
-						...border.render(width),
-					];
+					return framed(theme, width, lines);
 				},
 				handleInput(data) {
 					const page = current();

@@ -3,7 +3,7 @@ import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { type Document, isMap, parseDocument } from "yaml";
 import { isDisabled } from "../../catalog/servers.ts";
 import type { Domain } from "../../config/domains.ts";
-import { replaceFile } from "../../config/init.ts";
+import { replaceFile } from "../../config/replace-file.ts";
 import type { DomainEntry } from "../../config/schema/domains.ts";
 import type { Sources } from "../../selection/selection.ts";
 import { hasUse, selectToolbox } from "../../selection/toolbox.ts";

@@ -2,6 +2,7 @@ import { accessSync, constants } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Hook } from "../../catalog/hooks.ts";
+import { once } from "../../catalog/once.ts";
 import { attempt, type Diagnostic, errorMessage } from "../../config/diagnostic.ts";
 import { resolvePath } from "../../config/places.ts";
 import { distinct, type Loadout, resolveLoadout } from "../../selection/loadout.ts";
@@ -52,10 +53,9 @@ export async function doctor(session: Session, ctx: ExtensionCommandContext, wor
 	];
 	for (const use of packages)
 		findings.push({ subject: `package ${use.name}`, ...(await syncPackage(ctx, use, true)) });
+	const loading = once(() => session.features.load(session, ctx, loadout.features));
 	for (const { name } of loadout.features) {
-		const check = session.features
-			.load(session, ctx, loadout.features)
-			.then(() => session.features.get(name)?.check?.());
+		const check = loading().then(() => session.features.get(name)?.check?.());
 		findings.push(
 			await outcome(
 				`feature ${name}`,

@@ -11,19 +11,18 @@ export async function switchMinorMode(
 	[name, state]: string[],
 ): Promise<void> {
 	const { minorModes } = session;
-	const isOn = (mode: string): boolean => minorModes.on().includes(mode);
 	if (!name)
 		return show(
 			ctx,
 			inert(
 				minorModes
 					.all()
-					.map((mode) => `${isOn(mode.name) ? "*" : " "} ${mode.name}  ${mode.description}`)
+					.map((mode) => `${minorModes.isOn(mode.name) ? "*" : " "} ${mode.name}  ${mode.description}`)
 					.join("\n"),
 			),
 		);
 	if (state && state !== "on" && state !== "off") throw new Error(unknownName("argument", state, ["on", "off"]));
 	await untilIdle(ctx);
-	await minorModes.switch(ctx, name, state ? state === "on" : !isOn(name), "user");
-	notify(ctx, `The minor mode ${name} is ${isOn(name) ? "on" : "off"}.`, "info");
+	await minorModes.switch(ctx, name, state ? state === "on" : !minorModes.isOn(name), "user");
+	notify(ctx, `The minor mode ${name} is ${minorModes.isOn(name) ? "on" : "off"}.`, "info");
 }

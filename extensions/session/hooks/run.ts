@@ -1,11 +1,11 @@
-import { type ExtensionContext, getShellConfig } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { capture } from "../../../native/capture.ts";
 import type { Hook } from "../../catalog/hooks.ts";
 import { pluginVariables } from "../../catalog/variables.ts";
 import { errorMessage } from "../../config/diagnostic.ts";
 import { findPlaces } from "../../config/places.ts";
 import type { Session } from "../session.ts";
-import { pluginEnvironment, shellSettings } from "../shell.ts";
+import { shellCall } from "../shell.ts";
 import { fillScript } from "../shell-text.ts";
 import { parseReply, type Reply } from "./reply.ts";
 
@@ -25,8 +25,7 @@ export async function runHook(
 				const name = braced ?? bare ?? "";
 				return Object.hasOwn(variables, name) ? write({ text: variables[name] ?? "" }) : written;
 			});
-		const { script, env } = fillScript((slot) => (hook.args ? "" : fill(hook.command, slot)));
-		const { shell, args } = getShellConfig(shellSettings(session.pi).shellPath);
+		const script = fillScript((slot) => (hook.args ? "" : fill(hook.command, slot)));
 		const payload = {
 			session_id: ctx.sessionManager.getSessionId(),
 			transcript_path: ctx.sessionManager.getSessionFile() ?? "",
@@ -36,10 +35,9 @@ export async function runHook(
 			...fields,
 		};
 		const captured = await capture({
-			file: hook.args ? fill(hook.command) : shell,
-			args: hook.args?.map((arg) => fill(arg)) ?? [...args, script],
+			...shellCall(session, ctx, script, hook.plugin),
+			...(hook.args && { file: fill(hook.command), args: hook.args.map((arg) => fill(arg)) }),
 			cwd: hook.plugin ? ctx.cwd : repository,
-			env: { ...pluginEnvironment(session, ctx, hook.plugin), ...env },
 			input: JSON.stringify(payload),
 			timeoutSeconds: hook.timeoutSeconds,
 			signal,

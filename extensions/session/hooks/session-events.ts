@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { HookEvent } from "../../catalog/hooks.ts";
 import type { Handoff } from "../handoff.ts";
 import { isInspecting } from "../launch.ts";
+import { hasMessages, lastReply, textOf } from "../messages.ts";
 import { fail, notify } from "../output.ts";
 import type { Session } from "../session.ts";
 import { subscription } from "../subscription.ts";
@@ -21,7 +23,7 @@ export function raiseHookEvents(session: Session, handoff: Handoff | undefined):
 	const hooks = new Dispatcher(session);
 	const run = (
 		ctx: ExtensionContext,
-		event: Parameters<Dispatcher["hooksFor"]>[0],
+		event: HookEvent,
 		fields: Record<string, unknown>,
 		matched?: string,
 	): Promise<Answer[]> => hooks.run(ctx, hooks.hooksFor(event, matched ? [matched] : undefined), fields);
@@ -39,8 +41,7 @@ export function raiseHookEvents(session: Session, handoff: Handoff | undefined):
 	let source: string | undefined = START_SOURCES[handoff?.reason ?? ""];
 	session.events.on("loadout", (ctx) => {
 		if (!isSession) return;
-		source ??=
-			!handoff && ctx.sessionManager.getBranch().some(({ type }) => type === "message") ? "resume" : "startup";
+		source ??= !handoff && hasMessages(ctx) ? "resume" : "startup";
 		const fresh = hooks.hooksFor("SessionStart").filter(({ id }) => !started.has(id));
 		const due = hooks.hooksFor("SessionStart", [source]).filter((hook) => fresh.includes(hook));
 		for (const { id } of fresh) started.add(id);
@@ -82,7 +83,7 @@ export function raiseHookEvents(session: Session, handoff: Handoff | undefined):
 			if (event.outcome !== "completed" || event.continue) return undefined;
 			const answers = await run(ctx, "Stop", {
 				stop_hook_active: refusals > 0,
-				last_assistant_message: lastReply(ctx),
+				last_assistant_message: textOf(lastReply(ctx)?.content),
 			});
 			const message = hookMessage(answers.map(({ hook, block }) => block && `${hookName(hook)} says: ${block}`));
 			if (!message || answers.some(({ halt }) => halt)) return undefined;
@@ -124,12 +125,4 @@ export function raiseHookEvents(session: Session, handoff: Handoff | undefined):
 		if (isSession && event.reason !== "reload") await run(ctx, "SessionEnd", { reason }, reason);
 		hooks.close();
 	});
-}
-
-function lastReply({ sessionManager }: ExtensionContext): string {
-	const entry = sessionManager
-		.getBranch()
-		.findLast((other) => other.type === "message" && other.message.role === "assistant");
-	const content = entry?.type === "message" && entry.message.role === "assistant" ? entry.message.content : [];
-	return content.map((part) => (part.type === "text" ? part.text : "")).join("");
 }

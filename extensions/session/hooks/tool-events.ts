@@ -1,6 +1,7 @@
 import type { ExtensionContext, ToolCallEvent } from "@earendil-works/pi-coding-agent";
 import type { Hook, HookEvent } from "../../catalog/hooks.ts";
 import { findPlaces } from "../../config/places.ts";
+import { textOf } from "../messages.ts";
 import { inert } from "../output.ts";
 import type { Session } from "../session.ts";
 import { type Answer, type Dispatcher, hookName } from "./dispatcher.ts";
@@ -73,10 +74,10 @@ export function raiseToolEvents(session: Session, hooks: Dispatcher): void {
 	pi.on("tool_result", async (result, ctx) => {
 		const { views = [], notes = [] } = calls.get(result.toolCallId) ?? {};
 		if (views.length === 0) return undefined;
-		const { responseOf, outputOf } = await import("./tool-view.ts");
+		const { responseOf, replaceOutput } = await import("./tool-view.ts");
 		const answers: Answer[] = [];
 		for (const view of views) {
-			const more = result.isError ? { error: outputOf(result) } : { tool_response: responseOf(result, view) };
+			const more = result.isError ? { error: textOf(result.content) } : { tool_response: responseOf(result, view) };
 			answers.push(...(await run(ctx, result.isError ? "PostToolUseFailure" : "PostToolUse", result, view, more)));
 		}
 		const said = answers.flatMap(({ hook, block, context }) => [
@@ -88,7 +89,6 @@ export function raiseToolEvents(session: Session, hooks: Dispatcher): void {
 		if (result.parentToolCallId) hooks.tell(texts.splice(0));
 		const updated = answers.findLast(({ updatedOutput }) => updatedOutput !== undefined)?.updatedOutput;
 		if (updated === undefined && texts.length === 0) return undefined;
-		const { replaceOutput } = await import("./tool-view.ts");
 		const { content, structuredContent } = updated === undefined ? result : replaceOutput(result, updated);
 		return {
 			content: [...content, ...texts.map((text) => ({ type: "text" as const, text: `\n${text}` }))],

@@ -1,5 +1,5 @@
 import type { Loadout } from "../../selection/loadout.ts";
-import { serverNamespace } from "../../selection/servers.ts";
+import { serverNamespace, serverOfTool } from "../../selection/servers.ts";
 
 const CLAUDE_NAMES = new Map(
 	Object.entries({ bash: "Bash", read: "Read", write: "Write", edit: "Edit", grep: "Grep", find: "Glob", ls: "LS" }),
@@ -7,7 +7,7 @@ const CLAUDE_NAMES = new Map(
 
 /** A tool's name in Claude Code, then any other that a matcher may use. */
 export function toolNames({ servers }: Loadout, tool: string): string[] {
-	const use = servers.find(({ name }) => tool.startsWith(`${serverNamespace(name)}__`));
+	const use = serverOfTool(servers, tool);
 	if (!use) return [CLAUDE_NAMES.get(tool) ?? tool, tool];
 	const { name, plugin } = use.server;
 	const own = tool.slice(serverNamespace(use.name).length);

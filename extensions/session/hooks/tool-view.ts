@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { ExtensionContext, ToolCallEvent, ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../../config/record.ts";
 import { findNewPath, findPath } from "../files/find-path.ts";
+import { textOf } from "../messages.ts";
 import type { Session } from "../session.ts";
 
 type Fields = Record<string, unknown>;
@@ -59,14 +60,10 @@ export async function viewsOf(session: Session, ctx: ExtensionContext, call: Too
 	);
 }
 
-export function outputOf({ content }: Pick<ToolResultEvent, "content">): string {
-	return content.map((part) => (part.type === "text" ? part.text : "")).join("");
-}
-
 export function responseOf(result: ToolResultEvent, { input }: ToolView): unknown {
-	if (result.toolName === "bash") return { stdout: outputOf(result), stderr: "", interrupted: false };
+	if (result.toolName === "bash") return { stdout: textOf(result.content), stderr: "", interrupted: false };
 	if (result.toolName.startsWith("mcp__")) return result.content;
-	return { filePath: input.file_path, success: true, content: outputOf(result) };
+	return { filePath: input.file_path, success: true, content: textOf(result.content) };
 }
 
 /** Takes a hook's `updatedToolOutput`, in the shape of `responseOf` or as text. A script must not see the old one either. */

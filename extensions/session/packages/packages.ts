@@ -1,6 +1,7 @@
 import type { ExtensionAPI, ExtensionContext, ExtensionFactory } from "@earendil-works/pi-coding-agent";
 import { type Diagnostic, errorMessage, withoutCredentials } from "../../config/diagnostic.ts";
 import type { PackageUse } from "../../config/modes.ts";
+import { lastReply } from "../messages.ts";
 import { withProgress } from "../output.ts";
 import { Guest } from "./guest.ts";
 import { type Resources, StoredPackage } from "./store.ts";
@@ -109,10 +110,7 @@ export class Packages {
 		guest.admit();
 		await guest.start(ctx);
 		const { defaultProvider = "", defaultModel = "" } = this.pi.getSettings();
-		const replies = ctx.sessionManager
-			.getBranch()
-			.flatMap((entry) => (entry.type === "message" && entry.message.role === "assistant" ? [entry.message] : []));
-		const { provider, model: id } = replies.at(-1) ?? { provider: defaultProvider, model: defaultModel };
+		const { provider, model: id } = lastReply(ctx) ?? { provider: defaultProvider, model: defaultModel };
 		const model =
 			guest.providers.has(provider) && !process.argv.includes("--model") && ctx.modelRegistry.find(provider, id);
 		if (model) await this.pi.setModel(model);
