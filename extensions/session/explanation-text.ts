@@ -95,11 +95,7 @@ export function formatExplanation(explanation: Explanation, cwd: string, theme?:
 		"",
 		heading(`Each request starts with ${formatTokens(tokens.total)} tokens${unknown}`),
 		...parts.filter(([, cost]) => cost > 0).map(([name, cost]) => row("  ", name, cost, largest)),
-		// They stand line after line in one list, so its file is enough.
-		...section(
-			"Features",
-			explanation.features.map((feature) => ({ ...feature, reason: feature.reason.replace(/:\d+\)$/, ")") })),
-		),
+		...section("Features", explanation.features),
 		...section("Packages", explanation.packages),
 		...section("Persona", persona ? [{ ...persona, name: persona.name + variables }] : []),
 		...section(

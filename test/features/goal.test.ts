@@ -132,3 +132,18 @@ test("a goal that cannot run says why: no model, a stray word, or plan mode", as
 	box.write({ "~/.pi/agent/models.json": { providers: {} } });
 	expect((await box.pi(["-p", "/goal work"])).code).toBe(1);
 });
+
+test("a paused goal keeps background runs from waking the agent after a reload too, and /goal clear ends it", async () => {
+	const reload = 'export default (pi) => pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });';
+	const { box, pi, run, script, requests } = await goalBox({ "~/.pi/agent/extensions/again.js": reload });
+	script.push(calls(["bash", { command: "until [ -e open ]; do sleep 0.05; done", background: true }]), {
+		status: 400,
+	});
+	await run("/goal work");
+	await pi.prompt("/again");
+	box.write({ open: "" });
+	await sleep(600);
+	expect(requests).toHaveLength(2);
+	expect([await pi.prompt("/goal clear"), pi.status("po-goal")]).toEqual(["The goal is cleared.", undefined]);
+	expect(await pi.prompt("/goal resume")).toContain("no goal");
+});

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { sandbox, toolsOf } from "../support/index.ts";
+import { calls, openTerminal, sandbox, toolsOf } from "../support/index.ts";
 
 test("each session has its own folder, made at first use, under one unchanging prompt", async () => {
 	const box = await sandbox();
@@ -17,4 +17,15 @@ test("each session has its own folder, made at first use, under one unchanging p
 	expect(box.read(`~/.po/artifacts/${sessionId}/a.txt`)).toBe("one\n");
 	await pi.close();
 	expect((await box.pi(["-c", "-p", "/artifacts"])).stdout).toMatch(/sub\/b\.md {2}3B.*a\.txt {2}4B/s);
+});
+
+test("in the TUI, /artifacts opens the chosen file in the editor", async () => {
+	const box = await sandbox({ opened: "", "~/.po/config.yaml": { editor: { command: "cat > opened" } } });
+	box.model.script.push(calls(["write", { path: "$PO_ARTIFACTS/report.md", content: "The report." }]), "Saved.");
+	const terminal = openTerminal(box, ["go"]);
+	await terminal.shows("Saved.");
+	terminal.submit("/artifacts");
+	await terminal.shows(/→ +report\.md +11B/);
+	terminal.keys("Enter");
+	await expect.poll(() => box.read("opened")).toBe("The report.");
 });

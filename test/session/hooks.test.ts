@@ -295,3 +295,24 @@ test("a Codex plugin's hooks.json at its root may name a script of its own with 
 	chmodSync(box.path("~/.po/kit/say.sh"), 0o755);
 	expect(JSON.stringify((await box.request()).body)).toContain("Said");
 });
+
+test("a PreCompact hook can prevent compaction", async () => {
+	const box = await hookBox({ PreCompact: [on("echo Not now >&2; exit 2")] });
+	box.settings({ compaction: { keepRecentTokens: 1 } });
+	const pi = box.rpc();
+	for (const text of ["one", "two"]) await pi.prompt(text);
+	await expect(pi.send({ type: "compact" })).rejects.toThrow(/cancel/i);
+	expect([pi.ui("notify").at(-1).message, box.model.summaries.requests]).toEqual([
+		expect.stringContaining("Not now"),
+		[],
+	]);
+});
+
+test("the trust question lists a repository's hooks", async () => {
+	const box = await sandbox({
+		".po/hooks.yaml": { groups: { g: { hooks: [{ event: "Stop", pi: { command: "make tidy" } }] } } },
+	});
+	const pi = box.rpc();
+	await pi.prompt("hi");
+	expect(pi.ui("select")[0].title).toContain("Hook Stop: make tidy");
+});

@@ -109,3 +109,12 @@ test("the editor completes the selected commands", async () => {
 	terminal.submit("prod");
 	await expect.poll(() => box.model.last?.user).toBe("Deploy to prod.");
 });
+
+test("a domain's filter picks commands", async () => {
+	const domains = {
+		plugins: { roots: ["my plugins"] },
+		domains: { default: { plugins: [{ name: "kit", commands: ["g*"] }] } },
+	};
+	const send = sender(await commandBox({ go: "Going.", stay: "Staying." }, { "~/.po/domains.yaml": domains }));
+	expect([await send("/go"), await send("/stay")]).toEqual(["Going.", "/stay"]);
+});

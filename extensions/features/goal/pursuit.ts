@@ -101,7 +101,6 @@ export class Pursuit {
 		this.goal = goal;
 		this.idleTurns = 0;
 		this.mustStop = !ctx.isIdle() && (goal.status === "paused" || goal.status === "cleared");
-		this.session.mayWake = goal.status !== "paused" && goal.status !== "blocked";
 		if (goal.status !== "active") this.seen.clear();
 		goalEntry.append(this.session.pi, goal);
 		const problems: Diagnostic[] = [];
@@ -141,6 +140,7 @@ export class Pursuit {
 		const { goal } = this;
 		clearTimeout(this.alarm);
 		this.alarm = undefined;
+		this.session.mayWake = !isOpen(goal) || goal.status === "active";
 		this.watchSettling(goal?.status === "active");
 		showState(ctx, isOpen(goal) && goal.status !== "active" ? goal.status : undefined);
 	}
