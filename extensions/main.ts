@@ -1,4 +1,5 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { oncePer } from "./catalog/once.ts";
 import { featureModules } from "./features/index.ts";
 import { keepArtifacts } from "./session/artifacts.ts";
 import { endWorkWithSession } from "./session/background.ts";
@@ -19,18 +20,24 @@ import { labelReplies } from "./session/persona-label.ts";
 import { serveCommands } from "./session/plugin-commands.ts";
 import { scopePrompt } from "./session/prompt.ts";
 import { serveApi } from "./session/serve-api.ts";
-import { Session } from "./session/session.ts";
+import { type Launch, Session } from "./session/session.ts";
 import { carryEnvironment } from "./session/shell.ts";
 import { serveSkills } from "./session/skills.ts";
 
-export async function main(pi: ExtensionAPI, importer: Importer): Promise<void> {
-	if (!isFirstCopy(pi)) return;
+export async function main(pi: ExtensionAPI, importModule: Importer): Promise<void> {
 	const args = readArgs();
 	if (exitsAtStart(args) && process.stdin.isTTY && !args.print) {
 		(await import("./session/relaunch.ts")).relaunchWithoutTerminal();
 	}
-	const handoff = takeHandoff();
-	const session = new Session(pi, args, featureModules, importer, handoff);
+	// Children run a package's factory again, as Pi does, and do not import it again.
+	const importer = oncePer((path: string) => path, importModule);
+	await start(pi, { args, modules: featureModules, importer, handoff: takeHandoff(), start });
+}
+
+/** Sets Po up in the user's session or in a child. */
+async function start(pi: ExtensionAPI, launch: Launch): Promise<Session> {
+	const { args, handoff, child } = launch;
+	const session = new Session(pi, launch);
 
 	registerFlags(pi, args);
 	followLifecycle(session, handoff);
@@ -42,7 +49,7 @@ export async function main(pi: ExtensionAPI, importer: Importer): Promise<void> 
 	restateAfterCompaction(session);
 	offerFastMode(session);
 	serveSkills(session);
-	serveCommands(session);
+	if (!child) serveCommands(session);
 	carryEnvironment(session);
 	guardWrites(session);
 	labelReplies(session);
@@ -53,12 +60,5 @@ export async function main(pi: ExtensionAPI, importer: Importer): Promise<void> 
 	await preloadPackages(session, handoff);
 	// Last, so that the client starts with the selected servers already registered.
 	if (session.servers.hosted && !exitsAtStart(args)) await hostMcpClient(pi);
-}
-
-/** `po` brings its own copy of the pack, and Pi may have another installed. Two would clash on every flag. */
-function isFirstCopy(pi: ExtensionAPI): boolean {
-	const roll = { answered: false };
-	pi.events.emit("po:roll-call", roll);
-	pi.events.on("po:roll-call", (call) => Object.assign(call as object, { answered: true }));
-	return !roll.answered;
+	return session;
 }

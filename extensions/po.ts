@@ -18,12 +18,14 @@ const HOST_MODULES: Record<string, unknown> = {
 	"typebox/value": typeboxValue,
 };
 
-/** Runs `main.ts`, from its bundle if there is one: Pi transpiles and links source files one by one, at each start. */
+/** Runs `main.ts` from its bundle: Pi would transpile and link the source files one by one, at each start. */
 export default async function po(pi: agent.ExtensionAPI): Promise<void> {
+	if (!isFirstCopy(pi)) return;
+	if (!hasCurrentBundle()) await import(join(ROOT, "scripts/build.js"));
 	const load = createRequire(import.meta.url);
-	const { main }: typeof import("./main.ts") = hasCurrentBundle()
-		? load(BUNDLE)((name: string) => HOST_MODULES[name] ?? load(name))
-		: await import("./main.ts");
+	// Node would keep the bundle of before an update for as long as Pi runs.
+	delete load.cache[BUNDLE];
+	const { main }: typeof import("./main.ts") = load(BUNDLE)((name: string) => HOST_MODULES[name] ?? load(name));
 	await main(pi, (path) => import(path));
 }
 
@@ -35,4 +37,12 @@ function hasCurrentBundle(): boolean {
 		.filter((folder) => existsSync(join(ROOT, folder)))
 		.flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true, withFileTypes: true }))
 		.every((file) => statSync(join(file.parentPath, file.name)).mtimeMs <= built);
+}
+
+/** `po` brings its own copy of the pack, and Pi may have another installed. Two would clash on every flag. */
+function isFirstCopy(pi: agent.ExtensionAPI): boolean {
+	const roll = { answered: false };
+	pi.events.emit("po:roll-call", roll);
+	pi.events.on("po:roll-call", (call) => Object.assign(call as object, { answered: true }));
+	return !roll.answered;
 }

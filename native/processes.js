@@ -71,3 +71,14 @@ function fromPs() {
 		};
 	});
 }
+
+/** When a live process started, which tells it from a later one with its ID. @param {number} pid @returns {number | undefined} */
+export function startOf(pid) {
+	if (process.platform === "linux") return fromProc(String(pid))?.started;
+	try {
+		// Elsewhere the time would take a run of `ps`.
+		return process.kill(pid, 0) ? 0 : undefined;
+	} catch {
+		return undefined;
+	}
+}

@@ -15,6 +15,8 @@ export const HOOK_EVENTS = {
 	PostToolUse: 600,
 	PostToolUseFailure: 600,
 	Stop: 600,
+	SubagentStart: 600,
+	SubagentStop: 600,
 	PreCompact: 600,
 	PostCompact: 600,
 	SessionEnd: 1.5,
@@ -36,6 +38,7 @@ export interface Hook {
 	background: false | "quiet" | "rewake";
 	/** Only a row of `hooks.yaml` has one. Rows run one at a time, before plugins' hooks. */
 	order?: number;
+	skipInSubagent?: boolean;
 	plugin?: PluginInfo;
 	file: string;
 	/** Why Po cannot run it, if it cannot. */
@@ -67,7 +70,7 @@ export function hooksOf(data: Record<string, unknown>, file: string, plugin: Plu
 export function hooksOfGroup({ rows, at }: HookGroup): Hook[] {
 	return rows.map(({ event, pi }, index) => {
 		const fields = { timeout: ROW_TIMEOUT_SECONDS, ...pi, type: "module" in pi ? "module" : "command" };
-		return { ...toHook(event, fields, at("hooks", index)), order: pi.order ?? 0 };
+		return { ...toHook(event, fields, at("hooks", index)), order: pi.order ?? 0, skipInSubagent: pi.skipInSubagent };
 	});
 }
 

@@ -5,6 +5,7 @@ import { attempt, type Diagnostic } from "../config/diagnostic.ts";
 import type { Sourced } from "../config/files.ts";
 import { compareNames, unknownName } from "../config/names.ts";
 import { resolvePath } from "../config/places.ts";
+import { builtInPlugins } from "./built-in.ts";
 import { childFolders, isFolder } from "./disk.ts";
 import { installedPlugins } from "./installed.ts";
 import { hasManifest, isPlugin, pluginName } from "./manifest.ts";
@@ -44,7 +45,7 @@ export class PluginIndex {
 		const own = [{ list: home }, ...domains.pluginRoots.map((root) => this.rootShelf(root))];
 		// Untrusted, the repository's plugins are known so that Po can ask for them, but they shadow nothing.
 		own.splice(trusted ? 0 : own.length, 0, { list: repository });
-		this.shelves = [{ list: entries }, ...own, { list: this.installed }];
+		this.shelves = [{ list: entries }, ...own, { list: this.installed }, { list: builtInPlugins }];
 		this.trusted = trusted;
 	}
 
@@ -65,7 +66,9 @@ export class PluginIndex {
 			const plugin = shelf.guess?.(name) ?? shelf.list().find(({ id }) => id === name);
 			if (plugin) return plugin;
 		}
-		const namesakes = this.all().filter((plugin) => plugin.name === name);
+		const all = this.all().filter((plugin) => plugin.name === name);
+		// Any other plugin of the name comes before Po's own.
+		const namesakes = all.length > 1 ? all.filter(({ id }) => !builtInPlugins().some((own) => own.id === id)) : all;
 		const allowed = namesakes.filter((plugin) => this.isUsable(plugin));
 		const present = allowed.filter(({ path }) => path && isFolder(path));
 		// What another program installs later must not make a name ambiguous.

@@ -11,5 +11,8 @@ export const featureModules: FeatureModules = {
 	help: () => import("./help/index.ts"),
 	"user-feedback": () => import("./user-feedback/index.ts"),
 	autocompact: () => import("./autocompact/index.ts"),
+	team: () => import("./team/index.ts"),
+	task: () => import("./task/index.ts"),
+	method: () => import("./method/index.ts"),
 	log: () => import("./log/index.ts"),
 };

@@ -17,13 +17,17 @@ const FEATURES = [
 	..."team task method workflow calendar voice author".split(" "),
 ];
 
+export function featureName(written: string): string {
+	return written.replace(ORIGINAL_PREFIX, "");
+}
+
 /** Po's own among `uses`. */
 export function selectFeatures(
 	uses: Reasoned<PackageUse>[],
 	available: readonly string[],
 	diagnostics: Diagnostic[],
 ): Reasoned<FeatureUse>[] {
-	const own = uses.filter(isOwn).map((use) => ({ ...use, name: use.name.replace(ORIGINAL_PREFIX, "") }));
+	const own = uses.filter(isOwn).map((use) => ({ ...use, name: featureName(use.name) }));
 	for (const { name, optional, source } of own) {
 		if (optional || available.includes(name) || CORE.includes(name)) continue;
 		diagnostics.push({ source, message: `This release has no feature "${name}".` });
@@ -56,15 +60,20 @@ function piSource({ name, base, source }: PackageUse): string {
 	return `npm:${name}`;
 }
 
-/** A repeat keeps its first place and adds its `config`. */
+/** A repeat keeps its first place and adds its `config`. It cannot lift an exclusion. */
 function mergeRepeats<T extends PackageUse>(uses: T[]): T[] {
 	const merged = new Map<string, T>();
 	for (const use of uses) {
 		const first = merged.get(use.name) ?? use;
+		const exclusions = [first.config.excludeTools, use.config.excludeTools].filter(Array.isArray);
 		merged.set(use.name, {
 			...first,
 			optional: first.optional && use.optional,
-			config: { ...first.config, ...use.config },
+			config: {
+				...first.config,
+				...use.config,
+				...(exclusions.length > 1 && { excludeTools: [...new Set(exclusions.flat())] }),
+			},
 		});
 	}
 	return [...merged.values()];

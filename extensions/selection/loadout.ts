@@ -1,3 +1,4 @@
+import { METHOD_PLUGIN } from "../catalog/built-in.ts";
 import type { Persona } from "../catalog/personas.ts";
 import type { Choice } from "../config/config.ts";
 import type { Diagnostic } from "../config/diagnostic.ts";
@@ -43,7 +44,18 @@ export function resolveLoadout(sources: Sources, choice: Choice): Loadout {
 	const domains = expandDomains(config.domains, choice.domains);
 	const profile = selectProfile(sources, choice.profile);
 	const env = Object.fromEntries(Object.entries(profile?.env ?? {}).filter(([name]) => host.env[name] === undefined));
-	const toolbox = selectToolbox(sources, domains, { ...host.env, ...env });
+	const variables = { ...host.env, ...env };
+	let toolbox = selectToolbox(sources, domains, variables);
+	// The method brings Po's own plugin, unless it has another hub or a domain says which parts of the plugin it wants.
+	const bringsMethod =
+		host.minorModes?.includes("method") && !features.some(({ name, config: own }) => name === "method" && own.hub);
+	if (bringsMethod && !toolbox.plugins.some(({ id }) => id === METHOD_PLUGIN)) {
+		toolbox = selectToolbox(
+			sources,
+			[...domains, { name: "method", plugins: [{ name: METHOD_PLUGIN }], at: () => "/method" }],
+			variables,
+		);
+	}
 	diagnostics.push(...toolbox.diagnostics, ...catalog.plugins.diagnostics, ...host.servers.diagnostics);
 	const selection = {
 		majorMode: choice.majorMode.value,

@@ -22,6 +22,8 @@ export interface Host {
 	env: Variables;
 	/** The features that this release has. */
 	features: readonly string[];
+	/** Those that are on. One may bring a plugin. */
+	minorModes?: string[];
 }
 
 /** All that a loadout depends on besides the selection. */

@@ -16,13 +16,15 @@ import { needsTrust, type PickedServer, pickServers, type SelectedServer, uniteS
 /** `names` are all that the skill answers to, whether or not its short name clashes. */
 export type SelectedSkill = Reasoned<Skill> & { names: string[] };
 
+export type SelectedAgent = Reasoned<Agent> & { names: string[] };
+
 export type SelectedCommand = Reasoned<Command> & { names: string[] };
 
 /** The part of a loadout that domains decide. */
 export interface Toolbox {
 	plugins: Reasoned<PluginRef>[];
 	skills: SelectedSkill[];
-	agents: Reasoned<Agent>[];
+	agents: SelectedAgent[];
 	commands: SelectedCommand[];
 	hooks: Reasoned<Hook>[];
 	servers: Reasoned<SelectedServer>[];
@@ -58,7 +60,7 @@ export function selectToolbox(sources: Sources, domains: Domain[], env: Variable
 			if (!hasUse(plugin) && plugin.diagnostics.length === 0) {
 				diagnostics.push({
 					source: at(),
-					message: `Plugin "${ref.id}" has no skills, commands, hooks or servers.`,
+					message: `Plugin "${ref.id}" has no skills, agents, commands, hooks or servers.`,
 				});
 			}
 			// A plugin that failed to load has said so; its filters need not repeat it.
@@ -100,8 +102,8 @@ export function selectToolbox(sources: Sources, domains: Domain[], env: Variable
 	};
 }
 
-export function hasUse({ skills, commands, hooks, servers }: Plugin): boolean {
-	return [skills, commands, hooks, servers].some(({ length }) => length > 0);
+export function hasUse({ skills, agents, commands, hooks, servers }: Plugin): boolean {
+	return [skills, agents, commands, hooks, servers].some(({ length }) => length > 0);
 }
 
 function sharedSkills(

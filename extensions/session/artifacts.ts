@@ -9,8 +9,8 @@ import { quote } from "./shell.ts";
 const VARIABLE = /\$(?:PO_ARTIFACTS\b|\{PO_ARTIFACTS\})/;
 const FILE_TOOLS = ["read", "write", "edit", "grep", "find", "ls"];
 
-export function artifactsFolder({ cwd, sessionManager }: ExtensionContext): string {
-	return join(findPlaces(cwd).personal, "artifacts", sessionManager.getSessionId());
+export function artifactsFolder({ child }: Session, { cwd, sessionManager }: ExtensionContext): string {
+	return child?.artifacts ?? join(findPlaces(cwd).personal, "artifacts", sessionManager.getSessionId());
 }
 
 /** The prompt names the folder by a variable, and so is the same in every session. Calls get the real path here. */
@@ -19,7 +19,7 @@ export function keepArtifacts(session: Session): void {
 		const input = given as Record<string, unknown>;
 		const text = toolName === "bash" ? input.command : FILE_TOOLS.includes(toolName) && input.path;
 		if (typeof text !== "string" || !VARIABLE.test(text)) return;
-		const folder = artifactsFolder(ctx);
+		const folder = artifactsFolder(session, ctx);
 		mkdirSync(folder, { recursive: true, mode: 0o700 });
 		if (toolName === "bash") input.command = `export PO_ARTIFACTS=${quote(folder)}; ${text}`;
 		else input.path = text.replace(new RegExp(`^${VARIABLE.source}`), () => folder);

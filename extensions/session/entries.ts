@@ -22,6 +22,13 @@ export class EntryKind<T extends object> {
 		return entry && this.read(entry as CustomEntry);
 	}
 
+	/** Every value in the session, on any branch, the oldest first. */
+	all({ sessionManager }: ExtensionContext): T[] {
+		return sessionManager
+			.getEntries()
+			.flatMap((entry) => (entry.type === "custom" && entry.customType === this.type ? [this.read(entry)] : []));
+	}
+
 	read(entry: CustomEntry): T {
 		const { version, ...data } = (entry.data ?? {}) as { version?: unknown };
 		if (version === this.version) return data as T;

@@ -29,7 +29,7 @@ export function offerFastMode(session: Session): void {
 	let isUnpriced = false;
 	const request = subscription(() =>
 		pi.on("before_provider_request", ({ payload }, ctx) => {
-			isUnpriced = isCodex(ctx) && isRecord(payload) && payload.model === ctx.model?.id;
+			isUnpriced = minorModes.isOn("fast") && isCodex(ctx) && isRecord(payload) && payload.model === ctx.model?.id;
 			return isUnpriced ? { ...(payload as object), service_tier: "priority" } : undefined;
 		}),
 	);
@@ -48,6 +48,7 @@ export function offerFastMode(session: Session): void {
 		return { message: { ...message, usage: { ...message.usage, cost } } };
 	});
 	session.events.on("loadout", () => {
-		for (const handle of [request, stream]) handle(minorModes.isOn("fast"));
+		// A child follows its parent, and is not told of a switch.
+		for (const handle of [request, stream]) handle(session.child !== undefined || minorModes.isOn("fast"));
 	});
 }

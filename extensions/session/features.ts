@@ -4,11 +4,32 @@ import { Check } from "typebox/value";
 import { attempt } from "../config/diagnostic.ts";
 import { unknownName } from "../config/names.ts";
 import type { FeatureUse } from "../selection/features.ts";
+import { sectionText } from "../selection/prompt.ts";
 import type { Reasoned } from "../selection/selection.ts";
 import { backgroundWork } from "./background.ts";
 import { minorModesEntry } from "./minor-modes.ts";
 import type { Session } from "./session.ts";
 import type { AnyTool, ToolOffer } from "./tools.ts";
+
+export interface Delegation {
+	task: string;
+	agent?: string;
+	systemPrompt?: string;
+	domains?: string[];
+	profile?: string;
+	model?: string;
+	thinking?: string;
+	tools?: string[];
+	fork?: boolean;
+	worktree?: boolean;
+}
+
+export interface Delegated {
+	id: string;
+	status: "queued" | "running" | "completed" | "failed" | "stopped" | "interrupted";
+	output?: string;
+	error?: string;
+}
 
 export interface Feature {
 	/** Declared while the feature is on. One that bears the name of a tool of Pi's replaces it. */
@@ -17,6 +38,15 @@ export interface Feature {
 	wrappers?: AnyTool[];
 	/** The keys of the package's `config`. Each schema's description says what it expects. */
 	options?: Record<string, TSchema & { description?: string }>;
+	/** Its part of the system prompt. */
+	section?(): string;
+	/** Whether its tools keep to plan mode by themselves. */
+	mayPlan?: boolean;
+	/** For the task graph. `start` starts all or none, and its results follow the runs. */
+	subagents?: {
+		start(ctx: ExtensionContext, requests: Delegation[]): Promise<Delegated[]>;
+		stop(id: string): Promise<void>;
+	};
 	/** For `po doctor`. Throws with what is missing and what to do. */
 	check?(): Promise<void>;
 	/** For `/po usage`. */
@@ -48,6 +78,8 @@ export class Features {
 		for (const name of [
 			...uses.map((use) => use.name),
 			...backgroundWork(ctx).keys(),
+			// The parent may start planning at any time.
+			...(session.child ? ["plan"] : []),
 			...minorModes.filter((mode) => this.available.includes(mode)),
 		]) {
 			const module = this.loaded.has(name) ? undefined : await this.modules[name]?.();
@@ -72,6 +104,18 @@ export class Features {
 			uses.flatMap(({ name }) =>
 				(this.loaded.get(name)?.[kind] ?? []).map((tool) => ({ tool, purpose: `the feature "${name}"` })),
 			),
+		);
+	}
+
+	sections(uses: FeatureUse[]): Record<string, string> {
+		return Object.fromEntries(
+			this.loaded
+				.entries()
+				.flatMap(([name, feature]) =>
+					feature.section
+						? [[name, uses.some((use) => use.name === name) ? sectionText(name, feature.section()) : ""]]
+						: [],
+				),
 		);
 	}
 

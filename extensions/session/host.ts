@@ -5,7 +5,10 @@ import type { Host, Sources } from "../selection/selection.ts";
 import { BUILTIN_OFF, personalPiSettings } from "./mcp-client.ts";
 import type { Session } from "./session.ts";
 
-export function readHost({ pi, args, servers, features, sources }: Session, ctx: ExtensionContext): Host {
+export function readHost(
+	{ pi, args, servers, features, sources, minorModes, child }: Session,
+	ctx: ExtensionContext,
+): Host {
 	const client = servers.client();
 	const off = args.noMcp
 		? "--no-mcp"
@@ -15,10 +18,14 @@ export function readHost({ pi, args, servers, features, sources }: Session, ctx:
 	return {
 		skills: readPiSkills(pi, sources?.host.skills),
 		// Another client reads Pi's files by its own rules, so those servers are not Po's to give or take.
-		servers: client === "other" ? { items: [], diagnostics: [] } : readPiServers(ctx.cwd, ctx.isProjectTrusted()),
+		servers:
+			client === "other"
+				? { items: [], diagnostics: [] }
+				: readPiServers(child?.home ?? ctx.cwd, ctx.isProjectTrusted()),
 		noMcp: off,
 		env: process.env,
 		features: features.available,
+		minorModes: minorModes.on(),
 	};
 }
 

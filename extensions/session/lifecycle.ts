@@ -27,6 +27,8 @@ export function followLifecycle(session: Session, handoff: Handoff | undefined):
 	const report = (ctx: ExtensionContext): void => (session.error ? fail(ctx, session.error) : announce(session, ctx));
 
 	pi.on("session_start", async (event, ctx) => {
+		const { child } = session;
+		if (child) return load(ctx, () => child.choice, false);
 		const keepsLive = event.reason === "reload" || event.reason === "new";
 		const lastGood = keepsLive ? handoff?.loadout : undefined;
 		// In RPC mode nothing reads the client's answer yet, so the question waits for the first input.
@@ -44,7 +46,7 @@ export function followLifecycle(session: Session, handoff: Handoff | undefined):
 	});
 
 	pi.on("input", async (_event, ctx) => {
-		if (ctx.mode !== "rpc" || !ctx.isIdle() || !(await session.awaitsTrust(ctx))) return;
+		if (ctx.mode !== "rpc" || session.child || !ctx.isIdle() || !(await session.awaitsTrust(ctx))) return;
 		const { chosen } = session;
 		await load(ctx, () => chosen, true, session.loadout);
 		report(ctx);
@@ -55,7 +57,7 @@ export function followLifecycle(session: Session, handoff: Handoff | undefined):
 	});
 
 	pi.on("session_shutdown", ({ reason }) => {
-		if (reason === "quit") return;
+		if (reason === "quit" || session.child) return;
 		leaveHandoff({
 			choice: session.chosen,
 			loadout: session.loadout,

@@ -6,9 +6,9 @@ import { type ToolOffer, textResult } from "./tools.ts";
 const parameters = Type.Object({ name: Type.String(), on: Type.Boolean() });
 
 /** The model's switch, if there is a minor mode that it may use. */
-export function minorModeOffers({ minorModes }: Session): ToolOffer[] {
+export function minorModeOffers({ minorModes, child }: Session): ToolOffer[] {
 	const modes = minorModes.all().filter(({ isUsersAlone }) => !isUsersAlone);
-	if (modes.length === 0) return [];
+	if (modes.length === 0 || child) return [];
 	const tool: ToolDefinition<typeof parameters, undefined> = {
 		name: "minor_mode",
 		label: "minor mode",

@@ -55,7 +55,7 @@ export class MinorModes {
 	}
 
 	isOn(name: string): boolean {
-		return this.wanted.includes(name);
+		return this.wanted.includes(name) || (this.session.child?.inherits(name) ?? false);
 	}
 
 	async switch(ctx: ExtensionContext, name: string, on: boolean, by: Switcher): Promise<void> {
@@ -86,7 +86,7 @@ export class MinorModes {
 	}
 
 	restore(ctx: ExtensionContext): void {
-		this.wanted = minorModesEntry.latest(ctx)?.on ?? [];
+		this.wanted = this.session.child?.minorModes ?? minorModesEntry.latest(ctx)?.on ?? [];
 		this.isLive = true;
 		this.applyTools();
 	}

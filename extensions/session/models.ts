@@ -1,6 +1,15 @@
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
 export type Model = NonNullable<ExtensionContext["model"]>;
+
+export type Thinking = ReturnType<ExtensionAPI["getThinkingLevel"]>;
+
+export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+
+export interface ModelChoice {
+	model: Model;
+	thinking?: Thinking;
+}
 
 export function modelName({ provider, id }: Model): string {
 	return `${provider}/${id}`;

@@ -1,5 +1,5 @@
 import { Writable } from "node:stream";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, ThemeColor } from "@earendil-works/pi-coding-agent";
 import { replaceControlCharacters } from "@earendil-works/pi-tui";
 import { errorMessage, withoutCredentials } from "../config/diagnostic.ts";
 
@@ -11,6 +11,25 @@ export function inert(text: string): string {
 /** The same for code and output, whose tabs are indentation. */
 export function inertCode(text: string): string {
 	return inert(text.replaceAll("\t", "   "));
+}
+
+/** Whether the session has the process's streams to itself. A child that no user attends has no UI, and does not. */
+function isHeadless({ mode }: ExtensionContext): boolean {
+	return mode === "print" || mode === "json";
+}
+
+/** Returns what sets a note after Po's line in the footer. */
+export function footerNote(
+	ctx: ExtensionContext,
+	key: string,
+	color: ThemeColor = "accent",
+): (text: string | undefined) => void {
+	let shown: string | undefined;
+	return (text) => {
+		if (text !== shown)
+			ctx.ui.setStatus(key, text && ctx.mode === "tui" ? ctx.ui.theme.fg(color, `· ${text}`) : text);
+		shown = text;
+	};
 }
 
 /** Shows a command's result, which must be inert. Headless it goes to standard output. */
@@ -31,14 +50,14 @@ export function writeOut(data: string | Buffer): Promise<void> {
 
 /** Says what happened without claiming standard output, which in print mode is the model's. */
 export function notify(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error" = "warning"): void {
-	if (ctx.hasUI) ctx.ui.notify(inert(text), level);
+	if (!isHeadless(ctx)) ctx.ui.notify(inert(text), level);
 	else console.error(`po: ${inert(text)}`);
 }
 
 /** Reports an error. Headless, nobody can react before the next prompt goes out, so Pi exits. */
 export function fail(ctx: ExtensionContext, error: unknown): void {
 	notify(ctx, errorMessage(error), "error");
-	if (!ctx.hasUI) process.exit(1);
+	if (isHeadless(ctx)) process.exit(1);
 }
 
 /** Shows `label` while `work` runs: in the footer, or with no UI on standard error. */
@@ -48,7 +67,7 @@ export async function withProgress<T>(
 	work: () => Promise<T>,
 ): Promise<T> {
 	const text = `${inert(withoutCredentials(label))}…`;
-	if (ctx?.hasUI) ctx.ui.setStatus("po-progress", text);
+	if (ctx && !isHeadless(ctx)) ctx.ui.setStatus("po-progress", text);
 	else console.error(`po: ${text}`);
 	try {
 		return await work();

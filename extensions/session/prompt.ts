@@ -29,7 +29,12 @@ export function scopePrompt(session: Session): void {
 		await session.settled();
 		const loadout = session.refreshed();
 		const listed = canReadSkills(session.pi.getActiveTools()) ? loadout.skills : [];
-		const sections = { ...promptSections({ ...loadout, skills: listed }), ...session.minorModes.sections() };
+		const sections = {
+			...promptSections({ ...loadout, skills: listed }),
+			...session.minorModes.sections(),
+			...session.features.sections(loadout.features),
+			...(session.child && { role: sectionText("role", session.child.instructions) }),
+		};
 		Object.assign(options.sections, sections);
 		// An earlier extension has replaced the prompt, usually with Pi's plus a line, so sections no longer count.
 		if (options.forceSystemPrompt !== undefined) {

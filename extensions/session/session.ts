@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import { isDeepStrictEqual } from "node:util";
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, UsageRecord } from "@earendil-works/pi-coding-agent";
 import { openCatalog } from "../catalog/catalog.ts";
 import type { Command } from "../catalog/commands.ts";
 import { isCached } from "../catalog/remote.ts";
@@ -12,8 +12,9 @@ import { findPlaces, type Places } from "../config/places.ts";
 import { emptyLoadout, type Loadout, resolveLoadout } from "../selection/loadout.ts";
 import { selectHookRows } from "../selection/mode.ts";
 import type { Selection, Sources } from "../selection/selection.ts";
+import { type Brief, forChild } from "./children/brief.ts";
 import { EntryKind } from "./entries.ts";
-import { type FeatureModules, Features } from "./features.ts";
+import { type Delegated, type FeatureModules, Features } from "./features.ts";
 import { fetchMissing, remotePlugins } from "./fetch/missing.ts";
 import type { FileChange } from "./files/changes.ts";
 import { Snapshots } from "./files/snapshots.ts";
@@ -35,6 +36,16 @@ export const selectionEntry = new EntryKind<Selection>("po-selection", 1);
 /** Gives the axes to set, once the configuration that they must fit is known. */
 export type Change = (config: Config) => Partial<Choice>;
 
+/** What a runtime starts from. */
+export interface Launch {
+	args: Args;
+	modules: FeatureModules;
+	importer: Importer;
+	handoff?: Handoff;
+	child?: Brief;
+	start(pi: ExtensionAPI, launch: Launch): Promise<Session>;
+}
+
 export interface Loading {
 	change?: Change;
 	/** Whether the trust question may be asked. */
@@ -47,6 +58,9 @@ export interface Loading {
 interface SessionEvents {
 	loadout: [ExtensionContext];
 	fileChange: [FileChange];
+	childUsage: [UsageRecord["usage"]];
+	/** A subagent has started, ended or been restored. */
+	subagent: [Delegated];
 	/** The user has run a skill or a plugin's command. */
 	invoked: [kind: "skill" | "command", Skill | Command];
 	compacting: [ExtensionContext, objections: Promise<boolean>[]];
@@ -58,6 +72,8 @@ interface SessionEvents {
 export class Session {
 	readonly pi: ExtensionAPI;
 	readonly args: Args;
+	/** Set in a child session. */
+	readonly child: Brief | undefined;
 	readonly trust: Trust;
 	readonly servers: Servers;
 	readonly features: Features;
@@ -82,17 +98,21 @@ export class Session {
 	problems: Diagnostic[] = [];
 	/** Cleared while a goal is paused, so that background work tells the agent and starts no run. */
 	mayWake = true;
+	private readonly launch: Launch;
 	private recorded: Selection | undefined;
 	private queue: Promise<unknown> = Promise.resolve();
 
-	constructor(pi: ExtensionAPI, args: Args, modules: FeatureModules, importer: Importer, handoff?: Handoff) {
-		const hostMcp = shouldHostMcp(args, handoff);
+	constructor(pi: ExtensionAPI, launch: Launch) {
+		const { args, modules, importer, handoff, child } = launch;
+		const hostMcp = child?.hostMcp ?? shouldHostMcp(args, handoff);
+		this.launch = launch;
+		this.child = child;
 		this.pi = pi;
 		this.args = args;
 		this.trust = new Trust(pi, args, handoff?.trustAnswers);
 		this.servers = new Servers(pi, args, hostMcp);
 		this.features = new Features(modules);
-		this.packages = new Packages(pi, importer);
+		this.packages = new Packages(pi, importer, args.model !== undefined);
 		this.minorModes = new MinorModes(this);
 		this.tools = new Tools(pi, (tool) => this.packages.ownerOf(tool), args.tools);
 		this.snapshots = new Snapshots(pi);
@@ -112,7 +132,7 @@ export class Session {
 		const { config, host } = sources;
 		let loadout: Loadout;
 		try {
-			loadout = resolveLoadout(sources, { ...config.defaults, ...this.carriedInto(config), ...change?.(config) });
+			loadout = this.resolve(sources, { ...config.defaults, ...this.carriedInto(config), ...change?.(config) });
 		} catch (error) {
 			throw withTrustHint(config, error);
 		}
@@ -126,7 +146,7 @@ export class Session {
 		if (missing.length > 0) {
 			const failures = await fetchMissing(ctx, missing);
 			sources = { ...sources, catalog: openCatalog(config) };
-			loadout = resolveLoadout(sources, loadout.choice);
+			loadout = this.resolve(sources, loadout.choice);
 			loadout.diagnostics.unshift(...failures);
 		}
 		if (downloads) await this.packages.install(loadout.packages, ctx.cwd, ctx);
@@ -185,14 +205,15 @@ export class Session {
 		await this.servers.declared();
 	}
 
-	/** The loadout, brought up to date with the skills that other extensions have given Pi since it was made. */
+	/** The loadout, brought up to date with the skills that other extensions and minor modes have brought since. */
 	refreshed(): Loadout {
 		if (!this.sources || this.error) return this.loadout;
 		const { host } = this.sources;
 		const skills = readPiSkills(this.pi, host.skills);
-		if (skills !== host.skills) {
-			this.sources = { ...this.sources, host: { ...host, skills } };
-			this.loadout = resolveLoadout(this.sources, this.loadout.choice);
+		const minorModes = this.minorModes.on();
+		if (skills !== host.skills || !isDeepStrictEqual(minorModes, host.minorModes)) {
+			this.sources = { ...this.sources, host: { ...host, skills, minorModes } };
+			this.loadout = this.resolve(this.sources, this.loadout.choice);
 		}
 		return this.loadout;
 	}
@@ -204,6 +225,15 @@ export class Session {
 		if (this.error || this.recorded === selection) return;
 		if (!isDeepStrictEqual(selectionEntry.latest(ctx), selection)) selectionEntry.append(this.pi, selection);
 		this.recorded = selection;
+	}
+
+	/** Whether the session stays open after a run, so that background work can wake it. */
+	idles(ctx: ExtensionContext): boolean {
+		return ctx.hasUI && !this.child;
+	}
+
+	startChild(pi: ExtensionAPI, args: Args, child: Brief): Promise<Session> {
+		return this.launch.start(pi, { ...this.launch, args, child, handoff: undefined });
 	}
 
 	hasFeature(name: string): boolean {
@@ -222,7 +252,13 @@ export class Session {
 		return Object.fromEntries(Object.entries(this.chosen).filter(([, { source }]) => !defaults.includes(source)));
 	}
 
+	private resolve(sources: Sources, choice: Choice): Loadout {
+		const loadout = resolveLoadout(sources, choice);
+		return this.child ? forChild(loadout, this.child) : loadout;
+	}
+
 	private async readSources(ctx: ExtensionContext, places: Places, trusted: boolean): Promise<Sources> {
+		if (this.child) return { ...this.child.sources, host: readHost(this, ctx) };
 		const config = await loadConfig(places, trusted);
 		return { config, catalog: openCatalog(config), host: readHost(this, ctx) };
 	}

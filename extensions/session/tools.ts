@@ -39,7 +39,7 @@ const STOCK: Record<string, (cwd: string, pi: ExtensionAPI) => AnyTool> = {
 };
 
 /** Tools that go when another extension has their companion. Searching this machine would get around its `read`. */
-const COMPANIONS: Record<string, string> = { grep: "read", runs: "bash" };
+const COMPANIONS: Record<string, string> = { grep: "read", runs: "bash", intercom: "subagent" };
 
 /** Keeps Po's tools equal to those of the loadout. Another extension's version may be a sandbox, so Po yields. */
 export class Tools {

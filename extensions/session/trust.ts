@@ -26,6 +26,7 @@ const ANSWERS = {
 export class Trust {
 	readonly answers: Map<string, boolean>;
 	private readonly args: Args;
+	private isFolderSaved: boolean | undefined;
 	private piAskedAbout: string | undefined;
 
 	constructor(pi: ExtensionAPI, args: Args, answers = new Map<string, boolean>()) {
@@ -48,6 +49,12 @@ export class Trust {
 		if (!this.piAskedAbout || !samePath(this.piAskedAbout, places.repository)) return undefined;
 		if (ctx.mode === "tui" || ctx.isProjectTrusted()) this.answers.set(places.repository, ctx.isProjectTrusted());
 		return this.answers.get(places.repository);
+	}
+
+	/** Whether a child may load the folder's Pi files. Pi's own word is not enough, as the files may be newer than that. */
+	forPi(ctx: ExtensionContext, { trusted }: Config): boolean {
+		this.isFolderSaved ??= new ProjectTrustStore(getAgentDir()).get(ctx.cwd) === true;
+		return ctx.isProjectTrusted() && (trusted || this.piAskedAbout !== undefined || this.isFolderSaved);
 	}
 
 	/** What decides trust whatever the user would answer. */

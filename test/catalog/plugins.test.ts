@@ -166,7 +166,11 @@ test("entries beat the repository's marketplace, which beats the personal one on
 		"~/.agents/plugins/marketplace.json": marketplace([local("a", "./plugins/a"), local("b", "./plugins/b")]),
 		".agents/plugins/marketplace.json": marketplace([local("b", "./b"), local("c", "./c")]),
 	});
-	const paths = async (trusted) => new PluginIndex(await box.config(trusted)).list().map(({ path }) => path);
+	const paths = async (trusted) =>
+		new PluginIndex(await box.config(trusted))
+			.list()
+			.filter(({ id }) => id !== "method@po")
+			.map(({ path }) => path);
 	expect(await paths(true)).toEqual(["~/.po/entry", "b", "c"].map(box.path));
 	expect(await paths(false)).toEqual(["~/.po/entry", "~/plugins/b"].map(box.path));
 });

@@ -45,8 +45,8 @@ test("po plugins lists the catalog, a remote entry without a path, and reads no 
 		"~/.agents/plugins/marketplace.json": { name: "mine", plugins },
 	});
 	const listed = JSON.parse((await box.po(["plugins", "--json"], { stdio: "pipe" })).stdout);
-	expect(listed).toHaveLength(3001);
-	expect(listed.slice(0, 2)).toEqual([{ id: "kit", path: box.path("~/.po/plugins/kit") }, { id: "r0@mine" }]);
+	expect(listed).toHaveLength(3002);
+	expect([listed[0], listed[2]]).toEqual([{ id: "kit", path: box.path("~/.po/plugins/kit") }, { id: "r0@mine" }]);
 	expect(await box.po(["plugins", "--jsn"])).toMatchObject({ code: 1, stderr: expect.stringContaining('"--json"') });
 });
 

@@ -45,7 +45,7 @@ test("a run that crosses the threshold finishes unprompted, with its goal and ru
 	};
 	const { box, pi, summaries, sent } = await longSession({ "~/.po/hooks.yaml": hooks });
 	summaries.script.push("Draft.", "Good enough.\n**READY: yes**");
-	const work = Array.from({ length: 17 }, (_, n) =>
+	const work = Array.from({ length: 16 }, (_, n) =>
 		calls(["bash", { command: `sleep 0.05; yes filler-${n} | head -c 7500` }]),
 	);
 	box.model.script.push(

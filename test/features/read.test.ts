@@ -59,8 +59,22 @@ test("each feature can be off alone, a mode without them has Pi's own tools, and
 	const { call, pi } = toolsOf(box);
 	expect(await call("read", { path: "a.txt" })).toContain("1\tone");
 	const full = box.model.last;
-	expect(full.tools).toEqual(["read", "bash", "edit", "write", "runs", "ask_user", "minor_mode", "grep"]);
+	expect(full.tools).toEqual([
+		"read",
+		"bash",
+		"edit",
+		"write",
+		"runs",
+		"ask_user",
+		"subagent",
+		"task",
+		"minor_mode",
+		"grep",
+	]);
 	expect(features.find(({ name }) => name === "runner").tokens).toBeLessThan(420);
+	expect(
+		features.filter(({ name }) => ["team", "task"].includes(name)).reduce((sum, { tokens }) => sum + tokens, 0),
+	).toBeLessThan(455);
 	expect(features.find(({ name }) => name === "grep").tokens).toBeLessThan(220);
 
 	box.write({ "~/.po/modes.yaml": { layers: { l: { packages: ["grep"] } }, majorMode: { bare: [], search: ["l"] } } });

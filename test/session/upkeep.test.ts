@@ -139,7 +139,7 @@ test("in the TUI, init leads to a scoped session", async () => {
 	await terminal.shows("Add them, and edit");
 	terminal.keys("Enter");
 	await terminal.shows("Total:");
-	terminal.keys("Space", "Down", "Space", "Enter");
+	terminal.keys("Space", "Down", "Down", "Space", "Enter");
 	await terminal.shows("po: copilot · review");
 	await expect.poll(() => box.running()).toEqual([]);
 });

@@ -10,6 +10,7 @@ export { calls } from "./model.ts";
 export * from "./sandbox.ts";
 export { openTerminal } from "./terminal.ts";
 
+export const never = () => new Promise(() => {});
 export const names = (items) => items.map(({ name }) => name);
 export const messages = (diagnostics) => diagnostics.map(({ source, message }) => `${source}: ${message}`).join("\n");
 

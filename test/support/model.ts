@@ -21,6 +21,7 @@ function record(body) {
 		),
 		tools: (body.tools ?? []).map((tool) => tool.function.name),
 		user: text("user").at(-1),
+		users: text("user"),
 		results: text("tool"),
 		result: text("tool").at(-1),
 	};
@@ -35,13 +36,16 @@ export async function startModel() {
 	const requests = [];
 	const script = [];
 	const summaries = { requests: [], script: [] };
+	const tracks = [];
 	let callCount = 0;
 	const server = createServer(async (incoming, response) => {
 		// Pi hangs up on a background summary when it exits, perhaps in the middle of the upload.
 		const body = await json(incoming).catch((error) => (incoming.complete ? Promise.reject(error) : undefined));
 		if (!body) return;
 		const request = record(body);
-		const own = request.system.includes("summarization assistant") ? summaries : { requests, script };
+		const own = request.system.includes("summarization assistant")
+			? summaries
+			: (tracks.find(({ matches }) => matches(request)) ?? { requests, script });
 		own.requests.push(request);
 		let reply = own.script.shift() ?? "ok";
 		if (typeof reply === "function") reply = (await reply(request)) ?? "ok";
@@ -53,7 +57,7 @@ export async function startModel() {
 			function: { name, arguments: JSON.stringify(args) },
 		}));
 		const choices = [
-			{ delta: { role: "assistant", ...(tool_calls ? { tool_calls } : { content: reply.text ?? reply }) } },
+			{ delta: { role: "assistant", tool_calls, content: tool_calls ? reply.text : (reply.text ?? reply) } },
 			{ delta: {}, finish_reason: reply.finish ?? (tool_calls ? "tool_calls" : "stop") },
 		];
 		response.writeHead(200, { "content-type": "text/event-stream" });
@@ -68,6 +72,15 @@ export async function startModel() {
 		requests,
 		script,
 		summaries,
+		/** A script of its own for the sessions that were given a prompt starting with `start`, as a child is. */
+		track(start, ...replies) {
+			tracks.push({
+				matches: ({ users }) => users.some((text) => text.startsWith(start)),
+				requests: [],
+				script: replies,
+			});
+			return tracks.at(-1);
+		},
 		url: `http://127.0.0.1:${server.address().port}/v1`,
 		get last() {
 			return requests.at(-1);

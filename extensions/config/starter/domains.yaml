@@ -11,6 +11,9 @@ domains:
     sharedSkills: true
     mcp:
       servers: ['*']
+  method:
+    description: Po's method skills, for /skill:NAME without /method.
+    plugins: [method@po]
 
   # review:
   #   description: Code review, with one server.

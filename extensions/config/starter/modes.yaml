@@ -15,14 +15,21 @@ default:
     - user-feedback # ask_user: the agent's questions, in one dialog
     - autocompact # summaries made in the background, so you never wait for one
     - log # a local record of what is used, for /po usage
+    - method # /method: playbooks for everyday engineering work
 
 # A layer is a bundle of packages that modes can add.
-layers: {}
+layers:
+  team:
+    packages:
+      - team # subagents, each with a toolbox of its own
+  task:
+    packages:
+      - task # a task graph on disk
 
 majorMode:
   minimal:
     description: The default packages and little else.
-    layers: []
+    layers: [team, task]
   copilot:
     description: Everyday coding.
-    layers: []
+    layers: [team, task]

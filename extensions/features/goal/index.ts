@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { readPrompt } from "../../config/pack.ts";
-import { complete, reportingErrors } from "../../session/commands/command.ts";
+import { completeWords, reportingErrors } from "../../session/commands/command.ts";
 import type { Feature } from "../../session/features.ts";
 import type { Session } from "../../session/session.ts";
 import { isOpen } from "./goal.ts";
@@ -35,12 +35,7 @@ export default function goal(session: Session, startCtx: ExtensionContext): Feat
 	});
 	session.pi.registerCommand("goal", {
 		description: `Work until a goal is met: [--tokens N] [--check "command"] text, or ${SUBCOMMANDS.join(", ")}`,
-		getArgumentCompletions: (word) =>
-			complete(
-				"",
-				word,
-				SUBCOMMANDS.filter((name) => name.startsWith(word)).map((name) => ({ name })),
-			),
+		getArgumentCompletions: completeWords(SUBCOMMANDS),
 		handler: reportingErrors(async (argument, ctx) =>
 			(await import("./command.ts")).goalCommand(session, pursuit, argument, ctx),
 		),

@@ -4,6 +4,7 @@ import type {
 	AgentBeforeSettleEvent,
 	AgentBeforeSettleEventResult,
 	ExtensionContext,
+	UsageRecord,
 } from "@earendil-works/pi-coding-agent";
 import { attempt, type Diagnostic } from "../../config/diagnostic.ts";
 import { runningWork } from "../../session/background.ts";
@@ -52,12 +53,11 @@ export class Pursuit {
 		});
 		pi.on("message_end", ({ message }) => {
 			if (this.goal?.status !== "active" || message.role !== "assistant") return;
-			const { turns, tokens } = this.goal.used;
-			const { input, output, cacheWrite } = message.usage;
-			this.goal = { ...this.goal, used: { turns: turns + 1, tokens: tokens + input + output + cacheWrite } };
+			this.count(message.usage, 1);
 			// Pi retries a failed request, and that is no turn of the model's.
 			if (message.stopReason !== "error") this.idleTurns++;
 		});
+		session.events.on("childUsage", (usage) => this.count(usage, 0));
 		pi.on("tool_result", ({ toolName, input, content }) => {
 			if (this.goal?.status !== "active" || toolName.startsWith("goal_")) return;
 			const key = hash("sha1", JSON.stringify([toolName, input, content]));
@@ -115,6 +115,15 @@ export class Pursuit {
 		this.update(ctx, { ...this.goal, status, note });
 		const hint = isOpen(this.goal) ? " /goal resume continues it." : "";
 		notify(ctx, `The goal is ${status}.${note ? ` ${note}` : ""}${hint}`, hint ? "warning" : "info");
+	}
+
+	private count({ input, output, cacheWrite }: UsageRecord["usage"], turns: number): void {
+		if (this.goal?.status !== "active") return;
+		const { used } = this.goal;
+		this.goal = {
+			...this.goal,
+			used: { turns: used.turns + turns, tokens: used.tokens + input + output + cacheWrite },
+		};
 	}
 
 	/** A restored goal has no run. Unless it was asleep, the next prompt must not set it going unasked. */

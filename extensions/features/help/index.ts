@@ -14,6 +14,8 @@ const PAGES = [
 	["po-use-commands", "commands", "Switching, explain, sync and doctor"],
 	["po-use-plan-and-goal", "plan-and-goal", "Plan mode and goals"],
 	["po-use-sessions", "sessions", "Compaction, questions, fast mode, artifacts and the usage log"],
+	["po-use-team", "team", "Subagents, their models and limits, and tasks"],
+	["po-use-method", "method", "The method and its skills"],
 	["po-use-editing", "editing", "Tags, edits and undo"],
 	["po-use-runner", "runner", "Background and interactive commands"],
 ] as const;

@@ -1,30 +1,29 @@
-import type {
-	ExtensionAPI,
-	ExtensionContext,
-	ToolCallEvent,
-	ToolCallEventResult,
-} from "@earendil-works/pi-coding-agent";
-import { inert, notify } from "../../session/output.ts";
+import type { ExtensionContext, ToolCallEvent, ToolCallEventResult } from "@earendil-works/pi-coding-agent";
+import { approves } from "../../session/approval.ts";
+import type { Session } from "../../session/session.ts";
 
 const READERS = ["read", "grep", "find", "ls", "codemode", "tool_search"];
 /** Judged call by call. */
 const SHELLS = ["bash", "runs"];
 
 /** The tools that stay while planning: Pi's readers, the shell, and those that declare themselves read-only. */
-export function toolsForPlanning(pi: ExtensionAPI): string[] {
+export function toolsForPlanning({ pi, features, tools, loadout }: Session): string[] {
+	const own = loadout.features
+		.flatMap(({ name }) => (features.get(name)?.mayPlan ? features.toolsOf(name) : []))
+		.filter((tool) => tools.provides(tool));
 	const declared = pi
 		.getAllTools()
 		.filter(({ annotations }) => annotations?.readOnlyHint && !annotations.destructiveHint);
-	return [...READERS, ...SHELLS, ...declared.map(({ name }) => name)];
+	return [...READERS, ...SHELLS, ...[...declared, ...own].map(({ name }) => name)];
 }
 
 /** Hiding a tool does not stop a script, or a model that remembers it. */
 export async function guardCall(
-	pi: ExtensionAPI,
+	session: Session,
 	ctx: ExtensionContext,
 	{ toolName, input }: ToolCallEvent,
 ): Promise<ToolCallEventResult | undefined> {
-	if (!toolsForPlanning(pi).includes(toolName)) {
+	if (!toolsForPlanning(session).includes(toolName)) {
 		return {
 			block: true,
 			reason: `Plan mode allows only tools that are known to be read-only, and ${toolName} is not.`,
@@ -38,20 +37,11 @@ export async function guardCall(
 			? (await import("./read-only.ts")).doubtAbout(script)
 			: toolName === "runs" && ["input", "stop"].includes(String(action)) && "it acts on a run";
 	if (!doubt) return undefined;
-	if (ctx.hasUI && (await approves(ctx, toolName === "bash" ? String(command) : JSON.stringify(input), doubt)))
+	const subject = toolName === "bash" ? String(command) : JSON.stringify(input);
+	if (await approves(ctx, `Run this in plan mode? Po asks because ${doubt}.`, subject, { signal: ctx.signal }))
 		return undefined;
 	return {
 		block: true,
 		reason: `In plan mode this needs the user's approval, because ${doubt}, and it did not get it.`,
 	};
-}
-
-async function approves(ctx: ExtensionContext, subject: string, doubt: string): Promise<boolean> {
-	// The dialog cannot scroll, and the transcript can.
-	const fits = ctx.mode !== "tui" || (subject.length < 400 && subject.split("\n").length < 6);
-	if (!fits) notify(ctx, subject, "info");
-	const question = `Run this in plan mode? Po asks because ${doubt}.\n\n${fits ? subject : "The command is long, and stands above."}`;
-	return (
-		(await ctx.ui.select(inert(question), ["No", "Yes"], { signal: ctx.signal, blockedKind: "permission" })) === "Yes"
-	);
 }

@@ -1,24 +1,17 @@
-import {
-	type ExtensionAPI,
-	type ExtensionContext,
-	getMarkdownTheme,
-	type ToolDefinition,
-} from "@earendil-works/pi-coding-agent";
+import { type ExtensionContext, getMarkdownTheme, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Markdown } from "@earendil-works/pi-tui";
 import { Type } from "typebox";
 import { attempt } from "../../config/diagnostic.ts";
 import { readPrompt } from "../../config/pack.ts";
-import { complete, reportingErrors, startRun, untilIdle } from "../../session/commands/command.ts";
+import { completeWords, reportingErrors, startRun, untilIdle } from "../../session/commands/command.ts";
 import { compactionEntries } from "../../session/compaction.ts";
 import { EntryKind } from "../../session/entries.ts";
 import type { Feature } from "../../session/features.ts";
-import { findModel, modelName } from "../../session/models.ts";
+import { findModel, modelName, type Thinking } from "../../session/models.ts";
 import { inertCode, notify } from "../../session/output.ts";
 import type { Session } from "../../session/session.ts";
 import { textResult } from "../../session/tools.ts";
 import { guardCall, toolsForPlanning } from "./guard.ts";
-
-type Thinking = ReturnType<ExtensionAPI["getThinkingLevel"]>;
 
 /** What to go back to after planning, if the configuration changed it. */
 const beforePlanEntry = new EntryKind<{ model?: string; thinking?: Thinking }>("po-before-plan", 1);
@@ -27,6 +20,15 @@ const parameters = Type.Object({ plan: Type.String({ description: "Markdown, sta
 
 export default function plan(session: Session): Feature {
 	const { pi, minorModes } = session;
+	pi.on("tool_call", (call, ctx) => (minorModes.isOn("plan") ? guardCall(session, ctx, call) : undefined));
+	if (session.child) {
+		pi.on("before_agent_start", ({ systemPromptOptions }) => {
+			if (!minorModes.isOn("plan")) return;
+			systemPromptOptions.sections["plan-mode"] = readPrompt("plan-child");
+			pi.setActiveTools(pi.getActiveTools().filter((name) => toolsForPlanning(session).includes(name)));
+		});
+		return {};
+	}
 
 	const submit: ToolDefinition<typeof parameters, undefined> = {
 		name: "plan_submit",
@@ -38,7 +40,7 @@ export default function plan(session: Session): Feature {
 		annotations: { readOnlyHint: true },
 		// The tools stay active, so there is nothing to put back, and one that connects later is hidden too.
 		prepareLoadout({ declared }) {
-			const allowed = [...toolsForPlanning(pi), "plan_submit"];
+			const allowed = [...toolsForPlanning(session), "plan_submit"];
 			return { hiddenDeclarations: declared.map(({ name }) => name).filter((name) => !allowed.includes(name)) };
 		},
 		renderCall: ({ plan: text = "" }) => new Markdown(inertCode(text), 0, 0, getMarkdownTheme()),
@@ -120,8 +122,6 @@ export default function plan(session: Session): Feature {
 		},
 	});
 
-	pi.on("tool_call", (call, ctx) => (minorModes.isOn("plan") ? guardCall(pi, ctx, call) : undefined));
-
 	session.events.on("restate", (ctx, lines) => {
 		const latest = attempt([], "", () => planEntry.latest(ctx));
 		if (minorModes.isOn("plan")) lines.push(`Plan mode is on. ${readPrompt("plan")}`);
@@ -133,7 +133,7 @@ export default function plan(session: Session): Feature {
 
 	pi.registerCommand("plan", {
 		description: "Plan before changing anything: a task, or off",
-		getArgumentCompletions: (word) => ("off".startsWith(word) ? complete("", word, [{ name: "off" }]) : []),
+		getArgumentCompletions: completeWords(["off"]),
 		handler: reportingErrors(async (argument, ctx) => {
 			if (/^status$/i.test(argument))
 				return notify(ctx, `Plan mode is ${minorModes.isOn("plan") ? "on" : "off"}.`, "info");

@@ -53,7 +53,7 @@ export async function runBash(
 	const raw = (): string => (run.terminal ? screenResult(run) : tailOf(run.log, 0, RESULT_LIMITS));
 	const output = (exit && !run.terminal && !call.scripted && (await filteredOutput(run, RESULT_LIMITS))) || raw();
 	run.cursor.seen = run.log.size;
-	const status = exit ? failureOf(run) : stillRunning(run, ctx);
+	const status = exit ? failureOf(run) : stillRunning(run, session.idles(ctx));
 	return {
 		content: [
 			{
@@ -127,9 +127,9 @@ async function inForeground(
 	release?.();
 }
 
-function stillRunning({ id, terminal }: Run, ctx: ExtensionToolContext): string {
+function stillRunning({ id, terminal }: Run, wakes: boolean): string {
 	const how = terminal ? " Type into it with runs input." : "";
-	const end = ctx.hasUI
+	const end = wakes
 		? "You will be told when it ends."
 		: "It is stopped when you finish, so use runs wait if you need its result.";
 	return `[Running in the background as run ${id}.${how} ${end}]`;

@@ -1,8 +1,8 @@
-import { type ExtensionContext, keyHint, rawKeyHint } from "@earendil-works/pi-coding-agent";
-import { type Component, decodePrintableKey, matchesKey, parseKey, sliceByColumn } from "@earendil-works/pi-tui";
+import { type ExtensionContext, rawKeyHint } from "@earendil-works/pi-coding-agent";
+import { decodePrintableKey, matchesKey, parseKey, sliceByColumn } from "@earendil-works/pi-tui";
 import { TERMINAL_SIZE, type Terminal } from "../../../native/terminal.ts";
 import { attempt } from "../../config/diagnostic.ts";
-import { framed } from "../../session/frame.ts";
+import { type MonitorRow, monitor } from "../../session/monitor.ts";
 import { inertCode } from "../../session/output.ts";
 import { screenText } from "./interact.ts";
 import { encodeKey } from "./keys.ts";
@@ -12,10 +12,6 @@ import type { Run } from "./run.ts";
 import { listRow } from "./status.ts";
 import type { Supervisor } from "./supervisor.ts";
 
-const LIST_ROWS = 5;
-/** The rows of the screen that the list, the borders and Pi's footer take. */
-const OTHER_ROWS = LIST_ROWS + 10;
-const REDRAW_MS = 100;
 const VIEWED_BYTES = 32 * 1024;
 const DETACH_KEY = "ctrl+]";
 
@@ -26,84 +22,51 @@ export function viewLines(run: Run): string[] {
 }
 
 /** Lists the runs above a live view of one, which can be stopped or, if it is interactive, typed into. */
-export function browseRuns(ctx: ExtensionContext, supervisor: Supervisor): Promise<void> {
-	return ctx.ui.custom<void>((tui, theme, keys, done): Component & { dispose(): void } => {
-		const redraw = setInterval(() => tui.requestRender(), REDRAW_MS);
-		const height = (): number => Math.max(4, tui.terminal.rows - OTHER_ROWS);
-		let current = (supervisor.list().findLast(({ isAlive }) => isAlive) ?? supervisor.list().at(-1)) as Run;
-		let attached: Terminal | undefined;
-		let scroll = 0;
-		const listed = (): Run[] => [...new Set([...supervisor.list(), current])];
-		const detach = (): void => {
-			attached?.resize(TERMINAL_SIZE.cols, TERMINAL_SIZE.rows);
-			attached = undefined;
+export async function browseRuns(ctx: ExtensionContext, supervisor: Supervisor): Promise<void> {
+	const { theme } = ctx.ui;
+	const seen = new Set<Run>();
+	let attached: Run | undefined;
+	const detach = (): void => {
+		attached?.terminal?.resize(TERMINAL_SIZE.cols, TERMINAL_SIZE.rows);
+		attached = undefined;
+	};
+	const screen = (terminal: Terminal, width: number, height: number): string[] => {
+		terminal.resize(width, height);
+		const {
+			lines,
+			cursor: { row, column },
+		} = terminal.screen();
+		const line = (lines[row] ?? "") + " ".repeat(width);
+		const part = (start: number, length: number): string => sliceByColumn(line, start, length);
+		return lines.with(row, `${part(0, column)}${theme.inverse(part(column, 1))}${part(column + 1, width).trimEnd()}`);
+	};
+	const toRow = (run: Run): MonitorRow => {
+		const terminal = run === attached ? run.terminal : undefined;
+		const attach = (): void => {
+			attached = run;
 		};
-		const move = (by: number): void => {
-			current = listed()[listed().indexOf(current) + by] ?? current;
-			scroll = 0;
-		};
-		const view = (width: number): string[] => {
-			if (current.exit) detach();
-			if (!attached) {
-				const lines = viewLines(current);
-				scroll = Math.max(0, Math.min(scroll, lines.length - height()));
-				return lines.slice(0, lines.length - scroll).slice(-height());
-			}
-			attached.resize(Math.max(20, width - 2), height());
-			const { lines, cursor } = attached.screen();
-			const line = (lines[cursor.row] ?? "") + " ".repeat(width);
-			const part = (start: number, length: number): string => sliceByColumn(line, start, length);
-			const { column } = cursor;
-			return lines.with(
-				cursor.row,
-				`${part(0, column)}${theme.inverse(part(column, 1))}${part(column + 1, width).trimEnd()}`,
-			);
-		};
-		const hints = (): string[] =>
-			attached
-				? [theme.fg("warning", "Attached: your keys go to the run."), rawKeyHint(DETACH_KEY, "detach")]
-				: [
-						...(current.isAlive ? [rawKeyHint("s", "stop")] : []),
-						...(current.terminal && !current.exit ? [rawKeyHint("a", "attach")] : []),
-						rawKeyHint("←→", "scroll"),
-						keyHint("tui.select.cancel", "close"),
-					];
 		return {
-			invalidate() {},
-			dispose() {
-				clearInterval(redraw);
-				detach();
-			},
-			render(width) {
-				const runs = listed();
-				const first = Math.max(0, Math.min(runs.indexOf(current) - 2, runs.length - LIST_ROWS));
-				const rows = runs.slice(first, first + LIST_ROWS).map((run) => {
-					const color = run === current ? "accent" : run.isAlive ? "text" : "dim";
-					return theme.fg(color, `${run === current ? "→" : " "} ${listRow(toRecord(run))}`);
-				});
-				const body = view(width);
-				const lines = [
-					...rows,
-					"",
-					...Array.from({ length: height() }, (_, row) => body[row] ?? ""),
-					hints().join("  "),
-				];
-				return framed(theme, width, lines);
-			},
-			handleInput(data) {
-				if (attached && matchesKey(data, DETACH_KEY)) detach();
-				else if (attached) attached.write(asXterm(data, attached));
-				else if (keys.matches(data, "tui.select.cancel")) done();
-				else if (keys.matches(data, "tui.select.up")) move(-1);
-				else if (keys.matches(data, "tui.select.down")) move(1);
-				else if (matchesKey(data, "left")) scroll += height();
-				else if (matchesKey(data, "right")) scroll -= height();
-				else if (matchesKey(data, "s")) void current.stop("stopped by the user");
-				else if (matchesKey(data, "a") && !current.exit) attached = current.terminal;
-				tui.requestRender();
+			id: run.id,
+			text: listRow(toRecord(run)),
+			isLive: run.isAlive,
+			view: (width, height) => (terminal ? screen(terminal, width, height) : viewLines(run)),
+			actions: [
+				...(run.isAlive ? [{ key: "s", label: "stop", run: () => run.stop("stopped by the user") } as const] : []),
+				...(run.terminal && !run.exit ? [{ key: "a", label: "attach", run: attach } as const] : []),
+			],
+			capture: terminal && {
+				hints: [theme.fg("warning", "Attached: your keys go to the run."), rawKeyHint(DETACH_KEY, "detach")],
+				input: (data) => (matchesKey(data, DETACH_KEY) ? detach() : terminal.write(asXterm(data, terminal))),
 			},
 		};
+	};
+	await monitor(ctx, () => {
+		if (attached?.exit) detach();
+		// A run that ends inside its call is forgotten at once, and must not vanish from under the cursor.
+		for (const run of supervisor.list()) seen.add(run);
+		return [...seen].map(toRow);
 	});
+	detach();
 }
 
 /** Pi may have put the user's terminal into a keyboard protocol that the run has not asked for. */

@@ -1,12 +1,11 @@
 import { createBashToolDefinition, type ExtensionContext, type ToolDefinition } from "@earendil-works/pi-coding-agent";
-import { Text } from "@earendil-works/pi-tui";
 import { Type } from "typebox";
 import { readPrompt } from "../../config/pack.ts";
 import { findPlaces } from "../../config/places.ts";
 import { backgroundWork } from "../../session/background.ts";
 import { reportingErrors } from "../../session/commands/command.ts";
 import type { Feature } from "../../session/features.ts";
-import { inertCode } from "../../session/output.ts";
+import { showAsText } from "../../session/news.ts";
 import type { Session } from "../../session/session.ts";
 import { type AnyTool, textResult } from "../../session/tools.ts";
 import { bashSchema, runsSchema } from "./schemas.ts";
@@ -71,10 +70,7 @@ export default function runner(session: Session, startCtx: ExtensionContext): Fe
 		},
 	};
 
-	// Pi would read a command and its output as Markdown.
-	pi.registerMessageRenderer(NOTICE_TYPE, ({ content }, _options, theme) => {
-		return new Text(inertCode(String(content)), 1, 1, (text) => theme.bg("customMessageBg", text));
-	});
+	showAsText(session, NOTICE_TYPE);
 	pi.registerCommand("runs", {
 		description: "Show background runs: logs ID, stop ID, background",
 		handler: reportingErrors(async (argument, ctx) =>

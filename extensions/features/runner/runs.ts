@@ -1,3 +1,4 @@
+import { oneLine } from "../../session/figures.ts";
 import { screenResult, sendInput } from "./interact.ts";
 import { filteredOutput, type Limits, leftoverNote, paragraphs, RESULT_LIMITS, tailOf } from "./output.ts";
 import { plain } from "./plain.ts";
@@ -5,7 +6,7 @@ import { toRecord } from "./records.ts";
 import type { Run } from "./run.ts";
 import type { RunsInput } from "./schemas.ts";
 import { query, wait } from "./search.ts";
-import { listRow, shortCommand, stateOf } from "./status.ts";
+import { listRow, stateOf } from "./status.ts";
 import type { Supervisor } from "./supervisor.ts";
 
 const ENDING_LIMITS: Limits = { maxLines: 40, maxBytes: 4000 };
@@ -44,7 +45,11 @@ export async function ending(run: Run): Promise<string> {
 	const record = toRecord(run);
 	run.cursor.seen = 0;
 	const tail = await news(run, ENDING_LIMITS, { filter: true });
-	return paragraphs(`Background run ${run.id} ${stateOf(record)}: ${shortCommand(record)}`, tail, leftoverNote(run));
+	return paragraphs(
+		`Background run ${run.id} ${stateOf(record)}: ${oneLine(record.command)}`,
+		tail,
+		leftoverNote(run),
+	);
 }
 
 function onlyRun(supervisor: Supervisor): string {

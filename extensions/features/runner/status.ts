@@ -1,18 +1,13 @@
 import { replaceControlCharacters } from "@earendil-works/pi-tui";
+import { formatDuration, oneLine } from "../../session/figures.ts";
 import type { RunRecord } from "./records.ts";
 
 const MAX_LEFTOVERS_NAMED = 5;
 
 export function stateOf({ exit, stopReason, startedAt, interactive }: RunRecord): string {
-	const seconds = Math.round(((exit?.at ?? Date.now()) - startedAt) / 1000);
-	const time = seconds < 120 ? `${seconds}s` : `${Math.round(seconds / 60)}m`;
+	const time = formatDuration((exit?.at ?? Date.now()) - startedAt);
 	if (!exit) return `running for ${time}${interactive ? ", interactive" : ""}`;
 	return `${stopReason ?? `exited with code ${exit.code}`} after ${time}`;
-}
-
-export function shortCommand({ command }: RunRecord): string {
-	const line = replaceControlCharacters(command.trim());
-	return line.length > 80 ? `${line.slice(0, 79).toWellFormed()}…` : line;
 }
 
 export function leftoversOf({ leftovers }: RunRecord): string {
@@ -23,5 +18,5 @@ export function leftoversOf({ leftovers }: RunRecord): string {
 
 export function listRow(record: RunRecord, state = stateOf(record)): string {
 	const left = record.leftovers.length > 0 ? `; left running: ${leftoversOf(record)}` : "";
-	return `${record.id}  ${state}  ${shortCommand(record)}${left}`;
+	return `${record.id}  ${state}  ${oneLine(record.command)}${left}`;
 }

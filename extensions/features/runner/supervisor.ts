@@ -1,4 +1,3 @@
-import { randomInt } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -10,12 +9,13 @@ import { unknownName } from "../../config/names.ts";
 import { packFile } from "../../config/pack.ts";
 import { MiB } from "../../config/text-file.ts";
 import type { BackgroundWork } from "../../session/background.ts";
+import { oneLine } from "../../session/figures.ts";
+import { newId } from "../../session/ids.ts";
 import { prune } from "../../session/prune.ts";
 import { type Control, serveControl } from "./control.ts";
 import { HEAD_BYTES, RunLog } from "./log.ts";
 import { isLive, readRecord, saveRecord, toRecord } from "./records.ts";
 import { GRACE_MS, Run } from "./run.ts";
-import { shortCommand } from "./status.ts";
 
 export interface StartOptions extends Omit<Launch, "onData"> {
 	command: string;
@@ -53,7 +53,7 @@ export class Supervisor extends EventEmitter<{ change: [] }> implements Backgrou
 	running(): { description: string; startedAt: number }[] {
 		const runs = this.list().filter(({ background, exit }) => background && !exit);
 		return runs.map((run) => ({
-			description: `run ${run.id}: ${shortCommand(toRecord(run))}`,
+			description: `run ${run.id}: ${oneLine(run.spec.command)}`,
 			startedAt: run.startedAt,
 		}));
 	}
@@ -68,7 +68,7 @@ export class Supervisor extends EventEmitter<{ change: [] }> implements Backgrou
 		if (this.live().length + this.starting >= MAX_LIVE_RUNS) {
 			throw new Error(`${MAX_LIVE_RUNS} runs are going, which is the limit. Stop some first.`);
 		}
-		const id = this.newId();
+		const id = this.unusedId();
 		const log = new RunLog(join(this.folder, `${id}.log`));
 		const mark = `<${process.pid}:${id}>`;
 		// A Pi inside a run adds its marks to those that it inherits, so both can find the process.
@@ -148,9 +148,8 @@ export class Supervisor extends EventEmitter<{ change: [] }> implements Backgrou
 		});
 	}
 
-	/** Starts with a letter, so that no model takes it for a number or a process ID. */
-	private newId(): string {
-		const id = `${String.fromCharCode(97 + randomInt(26))}${randomInt(100_000, 1_000_000)}`;
-		return this.runs.has(id) || existsSync(join(this.folder, `${id}.log`)) ? this.newId() : id;
+	private unusedId(): string {
+		const id = newId();
+		return this.runs.has(id) || existsSync(join(this.folder, `${id}.log`)) ? this.unusedId() : id;
 	}
 }

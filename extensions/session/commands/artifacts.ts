@@ -12,7 +12,7 @@ const MAX_LISTED = 500;
 
 /** Lists the artifacts, the newest first. In the terminal, the chosen one opens in the editor. */
 export async function browseArtifacts(session: Session, ctx: ExtensionContext): Promise<void> {
-	const folder = artifactsFolder(ctx);
+	const folder = artifactsFolder(session, ctx);
 	const entries = isFolder(folder) ? readdirSync(folder, { recursive: true, withFileTypes: true }) : [];
 	const files = entries
 		.filter((entry) => entry.isFile())

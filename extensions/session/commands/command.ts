@@ -27,6 +27,16 @@ export function complete(
 	}));
 }
 
+/** Completes a command's first word. Only a prefix counts, since what follows the command may be free text. */
+export function completeWords(words: string[]): (argument: string) => AutocompleteItem[] {
+	return (argument) =>
+		complete(
+			"",
+			argument,
+			words.filter((word) => word.startsWith(argument)).map((name) => ({ name })),
+		);
+}
+
 export async function untilIdle(ctx: ExtensionCommandContext): Promise<void> {
 	while (!ctx.isIdle()) await ctx.waitForIdle();
 }

@@ -7,6 +7,13 @@ import type { Reply } from "./reply.ts";
 export type Answer = Reply & { hook: Hook };
 
 const SHOW_AFTER_MS = 500;
+/** What plugins get in a subagent in place of a session's events, as in Claude Code. Rows of hooks.yaml get both. */
+const IN_A_SUBAGENT: Partial<Record<HookEvent, HookEvent>> = {
+	SessionStart: "SubagentStart",
+	Stop: "SubagentStop",
+	UserPromptSubmit: undefined,
+	SessionEnd: undefined,
+};
 
 export function hookMessage(
 	texts: (string | undefined)[],
@@ -30,14 +37,19 @@ export class Dispatcher {
 
 	/** The live hooks for an event. With `names`, those whose matcher takes one of them. */
 	hooksFor(event: HookEvent, names?: string[]): Hook[] {
-		const isToolEvent = event.includes("ToolUse");
-		return this.session.loadout.hooks.filter(
-			(hook) =>
-				hook.event === event &&
-				!hook.obstacle &&
-				(isToolEvent || !hook.rule) &&
-				(names?.some(compileMatcher(hook.matcher)) ?? true),
-		);
+		const { loadout, child } = this.session;
+		const matching = (wanted: string | undefined, subjects?: string[]): Hook[] =>
+			loadout.hooks.filter(
+				(hook) =>
+					hook.event === wanted &&
+					!hook.obstacle &&
+					(event.includes("ToolUse") || !hook.rule) &&
+					(subjects?.some(compileMatcher(hook.matcher)) ?? true),
+			);
+		const hooks = matching(event, names);
+		if (!child?.subagent || !Object.hasOwn(IN_A_SUBAGENT, event)) return hooks;
+		const own = names?.includes("compact") ? [] : matching(IN_A_SUBAGENT[event], [child.subagent.type]);
+		return [...hooks.filter(({ plugin }) => !plugin), ...own];
 	}
 
 	/** Rows run one by one, and then plugins' hooks together. A background hook is only started. */
@@ -93,7 +105,11 @@ export class Dispatcher {
 	private deliverLate({ hook, block, context }: Answer): void {
 		if (!this.session.loadout.hooks.some(({ id }) => id === hook.id)) return;
 		const alarm = hook.background === "rewake" && block && hookMessage([`${hookName(hook)} says: ${block}`, context]);
-		if (alarm) this.session.pi.sendMessage({ ...alarm, display: true }, { triggerTurn: this.session.mayWake });
+		if (alarm)
+			this.session.pi.sendMessage(
+				{ ...alarm, display: true },
+				{ triggerTurn: this.session.mayWake && !this.session.child },
+			);
 		else this.tell([context]);
 	}
 }

@@ -26,12 +26,14 @@ export async function runHook(
 				return Object.hasOwn(variables, name) ? write({ text: variables[name] ?? "" }) : written;
 			});
 		const script = fillScript((slot) => (hook.args ? "" : fill(hook.command, slot)));
+		const subagent = session.child?.subagent;
 		const payload = {
 			session_id: ctx.sessionManager.getSessionId(),
 			transcript_path: ctx.sessionManager.getSessionFile() ?? "",
 			cwd: ctx.cwd,
 			permission_mode: "default",
 			hook_event_name: hook.event,
+			...(subagent && { agent_id: subagent.id, agent_type: subagent.type }),
 			...fields,
 		};
 		const captured = await capture({

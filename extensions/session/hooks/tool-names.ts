@@ -1,8 +1,17 @@
 import type { Loadout } from "../../selection/loadout.ts";
 import { serverNamespace, serverOfTool } from "../../selection/servers.ts";
 
-const CLAUDE_NAMES = new Map(
-	Object.entries({ bash: "Bash", read: "Read", write: "Write", edit: "Edit", grep: "Grep", find: "Glob", ls: "LS" }),
+export const CLAUDE_NAMES = new Map(
+	Object.entries({
+		bash: "Bash",
+		read: "Read",
+		write: "Write",
+		edit: "Edit",
+		grep: "Grep",
+		find: "Glob",
+		ls: "LS",
+		subagent: "Agent",
+	}),
 );
 
 /** A tool's name in Claude Code, then any other that a matcher may use. */

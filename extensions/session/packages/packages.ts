@@ -13,10 +13,12 @@ export type Importer = (path: string) => Promise<{ default?: unknown }>;
 export class Packages {
 	private readonly pi: ExtensionAPI;
 	private readonly importer: Importer;
+	private readonly isModelNamed: boolean;
 	private readonly guests = new Map<string, Guest>();
 	private readonly installErrors = new Map<string, string>();
 
-	constructor(pi: ExtensionAPI, importer: Importer) {
+	constructor(pi: ExtensionAPI, importer: Importer, isModelNamed: boolean) {
+		this.isModelNamed = isModelNamed;
 		this.pi = pi;
 		this.importer = importer;
 		const all = (kind: keyof Resources): string[] =>
@@ -111,8 +113,7 @@ export class Packages {
 		await guest.start(ctx);
 		const { defaultProvider = "", defaultModel = "" } = this.pi.getSettings();
 		const { provider, model: id } = lastReply(ctx) ?? { provider: defaultProvider, model: defaultModel };
-		const model =
-			guest.providers.has(provider) && !process.argv.includes("--model") && ctx.modelRegistry.find(provider, id);
+		const model = guest.providers.has(provider) && !this.isModelNamed && ctx.modelRegistry.find(provider, id);
 		if (model) await this.pi.setModel(model);
 	}
 }

@@ -10,7 +10,14 @@ import type { Session } from "../session.ts";
 
 /** Loads packages while Pi is still loading extensions, because a provider must exist before Pi picks the model. */
 export async function preloadPackages(session: Session, handoff: Handoff | undefined): Promise<void> {
-	const { args, packages } = session;
+	const { args, packages, child } = session;
+	if (child) {
+		const { modes, places } = child.sources.config;
+		return packages.load(
+			selectPackages(packageUses(modes, layersOf(modes, child.choice.majorMode))),
+			places.repository,
+		);
+	}
 	// The next session is a stored one, and may be in another folder.
 	if (runsOnlyPoCommand(args) || handoff?.reason === "resume" || handoff?.reason === "fork") return;
 	// The session reports the error when it starts, and falls back to the same loadout.
