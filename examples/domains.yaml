@@ -8,11 +8,17 @@ domains:
   development:
     description: Implement and review code changes.
     plugins: [development]
+  testing:
+    description: Write tests, and review changes.
+    plugins: [testing]
   blog:
-    description: Outline and draft blog posts.
+    description: Research, draft and edit blog posts.
     plugins: [blog-writing]
   default:
     description: The skills and servers that Pi loads without Po.
     sharedSkills: true
     mcp:
       servers: ['*']
+
+aliases:
+  engineering: [development, testing]

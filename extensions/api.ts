@@ -40,6 +40,38 @@ export interface Guide {
 	path: string;
 }
 
+/** What a calendar event can run besides a prompt or a workflow. */
+export interface Action {
+	name: string;
+	/** Runs in the event's own session. `prompt` resolves to that session's answer. What it returns is kept as the result. */
+	run(event: {
+		input: unknown;
+		ctx: ExtensionContext;
+		signal: AbortSignal;
+		prompt(text: string): Promise<string>;
+	}): unknown;
+}
+
+/** One of `at`, `every` and `cron`, and a `prompt`, a `workflow` or an `action`. */
+export interface EventFields {
+	name?: string;
+	at?: string;
+	every?: string;
+	cron?: string;
+	timezone?: string;
+	prompt?: string;
+	workflow?: string;
+	action?: string;
+	/** JSON, for the action. */
+	input?: unknown;
+	folder?: string;
+	majorMode?: string;
+	domains?: string[];
+	profile?: string;
+	model?: string;
+	timeoutMinutes?: number;
+}
+
 export interface Po {
 	readonly version: 1;
 	/** Reads the files afresh, with the session's trust. Rejects if they are invalid. */
@@ -50,6 +82,9 @@ export interface Po {
 	onChange(listener: (snapshot: Snapshot) => void): () => void;
 	registerMinorMode(mode: MinorMode): void;
 	registerGuide(guide: Guide): void;
+	registerAction(action: Action): void;
+	/** Keeps one event under `key`, or with no fields removes it. It does nothing in a session without the calendar. */
+	manageEvent(ctx: ExtensionContext, key: string, fields?: EventFields): Promise<void>;
 }
 
 /** Call it in your factory. `use` runs once, whichever extension loads first, and never if Po is not installed. */

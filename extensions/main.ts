@@ -1,8 +1,8 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { oncePer } from "./catalog/once.ts";
 import { featureModules } from "./features/index.ts";
 import { keepArtifacts } from "./session/artifacts.ts";
 import { endWorkWithSession } from "./session/background.ts";
+import { ChildResources } from "./session/children/resources.ts";
 import { registerPoCommand } from "./session/commands/po.ts";
 import { registerSwitchCommands } from "./session/commands/switch.ts";
 import { restateAfterCompaction } from "./session/compaction.ts";
@@ -24,14 +24,19 @@ import { type Launch, Session } from "./session/session.ts";
 import { carryEnvironment } from "./session/shell.ts";
 import { serveSkills } from "./session/skills.ts";
 
-export async function main(pi: ExtensionAPI, importModule: Importer): Promise<void> {
+export async function main(pi: ExtensionAPI, importer: Importer): Promise<void> {
 	const args = readArgs();
 	if (exitsAtStart(args) && process.stdin.isTTY && !args.print) {
 		(await import("./session/relaunch.ts")).relaunchWithoutTerminal();
 	}
-	// Children run a package's factory again, as Pi does, and do not import it again.
-	const importer = oncePer((path: string) => path, importModule);
-	await start(pi, { args, modules: featureModules, importer, handoff: takeHandoff(), start });
+	await start(pi, {
+		args,
+		modules: featureModules,
+		importer,
+		handoff: takeHandoff(),
+		resources: new ChildResources(),
+		start,
+	});
 }
 
 /** Sets Po up in the user's session or in a child. */

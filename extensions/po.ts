@@ -18,6 +18,8 @@ const HOST_MODULES: Record<string, unknown> = {
 	"typebox/value": typeboxValue,
 };
 
+const importer = (path: string): Promise<{ default?: unknown }> => import(path);
+
 /** Runs `main.ts` from its bundle: Pi would transpile and link the source files one by one, at each start. */
 export default async function po(pi: agent.ExtensionAPI): Promise<void> {
 	if (!isFirstCopy(pi)) return;
@@ -26,7 +28,7 @@ export default async function po(pi: agent.ExtensionAPI): Promise<void> {
 	// Node would keep the bundle of before an update for as long as Pi runs.
 	delete load.cache[BUNDLE];
 	const { main }: typeof import("./main.ts") = load(BUNDLE)((name: string) => HOST_MODULES[name] ?? load(name));
-	await main(pi, (path) => import(path));
+	await main(pi, importer);
 }
 
 /** An install from Git with scripts off has no bundle, and in a checkout the source may have changed since the build. */
@@ -41,7 +43,7 @@ function hasCurrentBundle(): boolean {
 
 /** `po` brings its own copy of the pack, and Pi may have another installed. Two would clash on every flag. */
 function isFirstCopy(pi: agent.ExtensionAPI): boolean {
-	const roll = { answered: false };
+	const roll = { answered: false, importer };
 	pi.events.emit("po:roll-call", roll);
 	pi.events.on("po:roll-call", (call) => Object.assign(call as object, { answered: true }));
 	return !roll.answered;

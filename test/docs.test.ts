@@ -9,7 +9,8 @@ const examples = pages.flatMap((page) =>
 );
 
 test.each(examples)("a YAML example in %s loads as the file that its first line names", async (_page, text) => {
-	const [, file] = /^# ((?:~\/)?\.po\/\w+\.yaml)\n/.exec(text);
+	const [, file] = /^# ((?:~\/)?\.po\/[\w./]+)\n/.exec(text);
 	const box = await sandbox({ [file]: text });
 	expect((await box.config()).diagnostics).toEqual([]);
+	if (file.includes("workflow")) expect((await box.po(["workflow", "run", box.path(file), "--dry-run"])).code).toBe(0);
 });

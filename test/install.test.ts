@@ -34,7 +34,7 @@ test("installs from a packed tarball, whose po finds Pi on PATH", { timeout: 180
 });
 
 test.each([false, true])(
-	"installs from a Git URL, with a bundle if scripts are on: %s",
+	"installs from a Git URL, and builds its bundle, with scripts on: %s",
 	{ timeout: 180_000 },
 	async (scripts) => {
 		const box = await twoDomains({ packages: [] });
@@ -57,9 +57,7 @@ test.each([false, true])(
 		await once(daemon.listen(0, "127.0.0.1"), "listening");
 		box.cleanups.push(() => void daemon.close());
 		await installAndRun(box, `git:git://127.0.0.1:${daemon.address().port}/me/po-pack.git`, scripts);
-		expect(globSync("git/**/po-pack/dist/extensions/main.cjs", { cwd: box.path("~/.pi/agent") })).toHaveLength(
-			Number(scripts),
-		);
+		expect(globSync("git/**/po-pack/dist/extensions/main.cjs", { cwd: box.path("~/.pi/agent") })).toHaveLength(1);
 	},
 );
 

@@ -51,13 +51,20 @@ export async function readSource<Name extends keyof FileData>(
 		if (lstatSync(misnamed, { throwIfNoEntry: false })) throw new Error(`${misnamed}: Rename it to ${name}.yaml.`);
 		return undefined;
 	}
+	return { ...(await readChecked(name, path)), base };
+}
+
+export async function readChecked<Name extends keyof FileData>(
+	name: Name,
+	path: string,
+): Promise<YamlFile<FileData[Name]>> {
 	const file = readYaml(path);
 	// Importing zod would take a third of Po's start-up budget, so it loads only to explain a failure.
 	if (!Check(JSON.parse(readFileSync(schemaPath(name), "utf8")), file.data)) {
 		const { describeProblems } = await import("./schema/problems.ts");
 		throw new Error(describeProblems(name, file));
 	}
-	return { ...(file as YamlFile<FileData[Name]>), base };
+	return file as YamlFile<FileData[Name]>;
 }
 
 /** A value and where it was set: a flag, a variable, a command, or a file and line. */

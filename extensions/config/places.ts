@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -40,4 +41,9 @@ function gitRoot(folder: string): string | undefined {
 /** For a program or an argument, which must not be made absolute. */
 export function expandHome(word: string): string {
 	return word.replace(/^~(?=\/)/, homedir);
+}
+
+/** Names a repository among Po's own files. */
+export function repositoryKey(repository: string): string {
+	return hash("sha256", realPath(repository)).slice(0, 16);
 }

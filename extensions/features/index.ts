@@ -14,5 +14,7 @@ export const featureModules: FeatureModules = {
 	team: () => import("./team/index.ts"),
 	task: () => import("./task/index.ts"),
 	method: () => import("./method/index.ts"),
+	workflow: () => import("./workflow/index.ts"),
+	calendar: () => import("./calendar/index.ts"),
 	log: () => import("./log/index.ts"),
 };

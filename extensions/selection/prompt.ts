@@ -50,7 +50,7 @@ export function sectionText(section: string, text = ""): string {
 	return text.trim().replace(new RegExp(`<(?=/?${section}\\b)`, "gi"), "&lt;");
 }
 
-function markupText(text: string): string {
+export function markupText(text: string): string {
 	return text.replace(/<(?=[/a-z])/gi, "&lt;");
 }
 

@@ -31,6 +31,6 @@ export function sum(items: { tokens: number | null }[] = []): number {
 	return items.reduce((total, { tokens }) => total + (tokens ?? 0), 0);
 }
 
-export function sectionTokens(meter: Meter, name: string, text: string): number {
+export function sectionTokens(meter: Pick<Meter, "count">, name: string, text: string): number {
 	return text ? meter.count(`\n\n<${name}>\n${text}\n</${name}>`) : 0;
 }

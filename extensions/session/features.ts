@@ -1,12 +1,17 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { TSchema } from "typebox";
 import { Check } from "typebox/value";
+import type { Capture } from "../../native/capture.ts";
+import type { EventFields } from "../api.ts";
 import { attempt } from "../config/diagnostic.ts";
 import { unknownName } from "../config/names.ts";
 import type { FeatureUse } from "../selection/features.ts";
 import { sectionText } from "../selection/prompt.ts";
 import type { Reasoned } from "../selection/selection.ts";
 import { backgroundWork } from "./background.ts";
+import type { Outcome } from "./children/child.ts";
+import type { Stage } from "./children/stage.ts";
+import { launcherCall } from "./launch.ts";
 import { minorModesEntry } from "./minor-modes.ts";
 import type { Session } from "./session.ts";
 import type { AnyTool, ToolOffer } from "./tools.ts";
@@ -31,6 +36,17 @@ export interface Delegated {
 	error?: string;
 }
 
+/** A command on the runner. */
+export interface Supervised {
+	/** Resolves to the exit code. An abort stops the command first. */
+	exit(signal: AbortSignal): Promise<number>;
+	isAlive(): boolean;
+	output(): Buffer;
+	/** The end of the output, as plain text. */
+	recent(): string;
+	stop(): Promise<void>;
+}
+
 export interface Feature {
 	/** Declared while the feature is on. One that bears the name of a tool of Pi's replaces it. */
 	tools?: AnyTool[];
@@ -47,6 +63,15 @@ export interface Feature {
 		start(ctx: ExtensionContext, requests: Delegation[]): Promise<Delegated[]>;
 		stop(id: string): Promise<void>;
 	};
+	/** For workflows' shell steps. */
+	supervise?(launch: Omit<Capture, "timeoutSeconds"> & { command: string }): Promise<Supervised>;
+	/** For the calendar. `check` resolves to the workflow's file. */
+	workflows?: {
+		check(ctx: ExtensionContext, stage: Stage, name: string, prompt: string): Promise<string>;
+		run(ctx: ExtensionContext, stage: Stage, file: string, prompt: string, signal: AbortSignal): Promise<Outcome>;
+	};
+	/** For the API. With no fields, it removes the event. */
+	manageEvent?(ctx: ExtensionContext, key: string, fields?: EventFields): Promise<void>;
 	/** For `po doctor`. Throws with what is missing and what to do. */
 	check?(): Promise<void>;
 	/** For `/po usage`. */
@@ -78,12 +103,12 @@ export class Features {
 		for (const name of [
 			...uses.map((use) => use.name),
 			...backgroundWork(ctx).keys(),
+			...[launcherCall(session.args)?.name ?? []].flat(),
 			// The parent may start planning at any time.
 			...(session.child ? ["plan"] : []),
 			...minorModes.filter((mode) => this.available.includes(mode)),
 		]) {
-			const module = this.loaded.has(name) ? undefined : await this.modules[name]?.();
-			if (module) this.loaded.set(name, module.default(session, ctx));
+			await this.require(session, ctx, name);
 		}
 		for (const { name, config, reason } of uses) {
 			const options = this.loaded.get(name)?.options ?? {};
@@ -99,6 +124,13 @@ export class Features {
 		}
 	}
 
+	/** Loads a feature for another's sake. That gives the model none of its tools. */
+	async require(session: Session, ctx: ExtensionContext, name: string): Promise<Feature> {
+		const module = this.loaded.has(name) ? undefined : await this.modules[name]?.();
+		if (module && !this.loaded.has(name)) this.loaded.set(name, module.default(session, ctx));
+		return this.loaded.get(name) ?? {};
+	}
+
 	offers(uses: FeatureUse[]): ToolOffer[] {
 		return (["tools", "wrappers"] as const).flatMap((kind) =>
 			uses.flatMap(({ name }) =>
@@ -107,14 +139,17 @@ export class Features {
 		);
 	}
 
-	sections(uses: FeatureUse[]): Record<string, string> {
+	/** By feature. A feature that is off, or whose tools are out of reach, has an empty one. */
+	sections({ pi, tools }: Session): Record<string, string> {
+		const isReachable = (tool: AnyTool): boolean =>
+			tools.provides(tool) &&
+			pi.getActiveTools().some((name) => name === tool.name || name === "tool_search") &&
+			pi.getAllTools().some(({ name }) => name === tool.name);
 		return Object.fromEntries(
 			this.loaded
 				.entries()
-				.flatMap(([name, feature]) =>
-					feature.section
-						? [[name, uses.some((use) => use.name === name) ? sectionText(name, feature.section()) : ""]]
-						: [],
+				.flatMap(([name, { section, tools: own = [] }]) =>
+					section ? [[name, own.some(isReachable) ? sectionText(name, section()) : ""]] : [],
 				),
 		);
 	}

@@ -1,9 +1,13 @@
 import { type ExtensionAPI, parseArgs } from "@earendil-works/pi-coding-agent";
 import type { Choice } from "../config/config.ts";
 import { parseDomains, parseOptional } from "../selection/selection.ts";
+import { splitWords } from "./skill-text.ts";
 
 /** Pi's command line. A factory cannot use `getFlag`, which has only defaults then and never sees Pi's own flags. */
-export type Args = ReturnType<typeof parseArgs>;
+export type Args = ReturnType<typeof parseArgs> & {
+	/** Set for a child that is only measured. */
+	inspecting?: boolean;
+};
 
 const FLAGS = {
 	"major-mode": { type: "string", description: "Start in this major mode" },
@@ -16,7 +20,21 @@ const FLAGS = {
 } as const;
 
 export function readArgs(): Args {
-	return parseArgs(process.argv.slice(2));
+	const args = parseArgs(process.argv.slice(2));
+	// The program turns Pi's MCP client off, which says nothing about the children's.
+	const call = launcherCall(args);
+	return call ? { ...args, noMcp: !call.mcp } : args;
+}
+
+/** The `po` program passes a feature's command its words as JSON, so that they arrive as they were typed. */
+export function launcherCall({ print, messages }: Args): { name: string; mcp: boolean } | undefined {
+	const [, name, mcp] =
+		(print && /^\/(workflow|calendar) \{"mcp":(true|false),"words":/.exec(messages[0] ?? "")) || [];
+	return name ? { name, mcp: mcp === "true" } : undefined;
+}
+
+export function commandWords(argument: string): string[] {
+	return argument.startsWith('{"mcp":') ? JSON.parse(argument).words : splitWords(argument);
 }
 
 export function registerFlags(pi: ExtensionAPI, args: Args): void {
@@ -33,8 +51,8 @@ export function resumes(args: Args): boolean {
 	return Boolean(args.continue || args.resume || args.session || args.sessionId || args.fork);
 }
 
-export function exitsAtStart({ unknownFlags }: Args): boolean {
-	return unknownFlags.has("explain") || unknownFlags.has("emit-mcp");
+export function exitsAtStart({ unknownFlags, inspecting = false }: Args): boolean {
+	return inspecting || unknownFlags.has("explain") || unknownFlags.has("emit-mcp");
 }
 
 /** As `po init` and `po doctor` do. */

@@ -4,7 +4,7 @@ import { isFolder } from "../catalog/disk.ts";
 import { readPiServers } from "../catalog/pi-servers.ts";
 import { findPlaces } from "../config/places.ts";
 import type { Handoff } from "./handoff.ts";
-import { type Args, environmentChoice, hasSelectionFlag, resumes } from "./launch.ts";
+import { type Args, environmentChoice, hasSelectionFlag, launcherCall, resumes } from "./launch.ts";
 
 /** The entry in Pi's `extensions` setting that turns off the built-in client. */
 export const BUILTIN_OFF = "-builtin:mcp";
@@ -34,13 +34,14 @@ export function shouldHostMcp(args: Args, handoff: Handoff | undefined): boolean
 	const configured = hasConfigFiles(cwd);
 	const isStored = handoff?.reason === "resume" || resumes(args);
 	const selects = hasSelectionFlag(args) || Object.keys(environmentChoice(process.env)).length > 0;
-	if (!configured && !isStored && !selects) return false;
+	const isLaunched = launcherCall(args) !== undefined;
+	if (!configured && !isStored && !selects && !isLaunched) return false;
 	const { extensions = [], packages = [] } = personalPiSettings().getGlobalSettings();
 	// The adapter replaces Pi's client and reads the same file. A second client would start each server twice.
 	if (JSON.stringify(packages).includes("pi-mcp-adapter")) return false;
 	// Without personal files, the setting is not Po's doing: the user wants no MCP.
 	if (extensions.includes(BUILTIN_OFF)) return holdsConfig(findPlaces(cwd).personal);
-	return readPiServers(cwd, true).items.length > 0;
+	return isLaunched || readPiServers(cwd, true).items.length > 0;
 }
 
 /** Runs Pi's own client with no servers of its own, so that it connects only what is registered. */

@@ -10,7 +10,7 @@ import {
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { readPiServers } from "../catalog/pi-servers.ts";
 import { type SelectedServer, serverNamespace } from "../selection/servers.ts";
-import type { Meter } from "../selection/tokens.ts";
+import { type Meter, sectionTokens } from "../selection/tokens.ts";
 import { recordedCost } from "./mcp-costs.ts";
 import { exposuresOf, gatewaysFor, gatewaysKept, isMcpTool } from "./mcp-tools.ts";
 import { canReadSkills, withoutPiSkills } from "./prompt.ts";
@@ -55,12 +55,18 @@ export function createMeter(session: Session, ctx: ExtensionContext): Meter {
 	const toolTokens = (tools: ToolInfo[]): number =>
 		tools.reduce((tokens, tool) => tokens + promptLines(tool), count(declarations(tools)));
 
+	const sections = session.features.sections(session);
+	const sectionCost = (name: string): number => sectionTokens({ count }, name, sections[name] ?? "");
+
 	const request = (servers: SelectedServer[]): number => {
 		const wanted = gatewaysFor(servers).filter((name) => name !== "codemode" || autoEnableCodemode);
 		const added = all.filter((tool) => wanted.includes(tool.name) && !own.includes(tool));
 		const tools = [...own, ...added, ...servers.flatMap(connectedTools)];
 		const gateways = rehearseGateways(pi, tools, servers);
-		let tokens = count(prompt) + count(declarations(gateways.declared)) + count(gateways.section);
+		let tokens =
+			Object.keys(sections).reduce((total, name) => total + sectionCost(name), count(prompt)) +
+			count(declarations(gateways.declared)) +
+			count(gateways.section);
 		for (const server of servers) tokens += recordedTokens(server) ?? 0;
 		for (const tool of new Set([...active, ...tools])) {
 			const snippet = gateways.definitions.find(({ name }) => name === tool.name)?.promptSnippet;
@@ -79,7 +85,7 @@ export function createMeter(session: Session, ctx: ExtensionContext): Meter {
 			const tools = own.filter((tool) =>
 				session.features.toolsOf(name).some((mine) => mine.name === tool.name && session.tools.provides(mine)),
 			);
-			return toolTokens(tools);
+			return toolTokens(tools) + sectionCost(name);
 		},
 		package: (name) => toolTokens(own.filter((tool) => session.packages.ownerOf(tool.name) === name)),
 		toolCount: (server) => recordedCost(server, ctx.cwd)?.tools ?? null,

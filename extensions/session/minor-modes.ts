@@ -50,6 +50,10 @@ export class MinorModes {
 		);
 	}
 
+	names(): string[] {
+		return [...this.modes.keys()];
+	}
+
 	on(): string[] {
 		return this.wanted.filter((name) => this.modes.has(name));
 	}

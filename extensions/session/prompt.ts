@@ -32,7 +32,7 @@ export function scopePrompt(session: Session): void {
 		const sections = {
 			...promptSections({ ...loadout, skills: listed }),
 			...session.minorModes.sections(),
-			...session.features.sections(loadout.features),
+			...session.features.sections(session),
 			...(session.child && { role: sectionText("role", session.child.instructions) }),
 		};
 		Object.assign(options.sections, sections);

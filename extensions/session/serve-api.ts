@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Po, Snapshot } from "../api.ts";
 import { deepFreeze } from "../config/config.ts";
+import { errorMessage } from "../config/diagnostic.ts";
 import { findPlaces } from "../config/places.ts";
+import { notify } from "./output.ts";
 import type { Session } from "./session.ts";
 
 /** Answers `withPo`. Listeners go through Pi's bus, which keeps one that throws from harming Po. */
@@ -28,6 +30,19 @@ export function serveApi(session: Session): void {
 		snapshot: () => snapshot,
 		onChange: (listener) => events.on("po:change", (changed) => listener(changed as Snapshot)),
 		registerMinorMode: (mode) => session.minorModes.register(mode),
+		registerAction: (action) => void session.actions.set(action.name, action),
+		async manageEvent(ctx, key, fields) {
+			const manage = async (): Promise<void> =>
+				session.hasFeature("calendar")
+					? session.features.get("calendar")?.manageEvent?.(ctx, key, fields)
+					: undefined;
+			if (snapshot) return manage();
+			// The caller's `session_start` has come before Po's, which would never come if this waited for it.
+			session.events.once(
+				"loadout",
+				() => void manage().catch((error) => notify(ctx, `The event ${key}: ${errorMessage(error)}`)),
+			);
+		},
 		registerGuide: (guide) => void session.minorModes.guides.push(guide),
 	});
 	events.on("po:find", () => events.emit("po:api", po));

@@ -80,6 +80,17 @@ export class Servers {
 		this.dropGateways(restored ? Object.values(GATEWAY_TOOLS) : (this.gateways ?? []), selected);
 	}
 
+	/** Gives the model `tool_search` for Po's deferred tools, unless the user has said no. The next switch puts it away if it has no use. */
+	offerSearch(): void {
+		const { deferred: search } = GATEWAY_TOOLS;
+		const active = this.pi.getActiveTools();
+		const isRefused = [...(this.pi.getSettings().defaultTools ?? []), ...(this.args.tools ?? [])].includes(
+			`-${search}`,
+		);
+		this.gateways?.push(search);
+		if (!isRefused && !active.includes(search)) this.pi.setActiveTools([...active, search]);
+	}
+
 	/** Resolves once the servers of the last switch have declared their tools, or have had their time. */
 	async declared(): Promise<void> {
 		const { namespaces = [], deadline = 0 } = this.awaited ?? {};

@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import type { ExtensionAPI, ExtensionContext, UsageRecord } from "@earendil-works/pi-coding-agent";
+import type { Action } from "../api.ts";
 import { openCatalog } from "../catalog/catalog.ts";
 import type { Command } from "../catalog/commands.ts";
 import { isCached } from "../catalog/remote.ts";
@@ -13,6 +14,7 @@ import { emptyLoadout, type Loadout, resolveLoadout } from "../selection/loadout
 import { selectHookRows } from "../selection/mode.ts";
 import type { Selection, Sources } from "../selection/selection.ts";
 import { type Brief, forChild } from "./children/brief.ts";
+import type { ChildResources } from "./children/resources.ts";
 import { EntryKind } from "./entries.ts";
 import { type Delegated, type FeatureModules, Features } from "./features.ts";
 import { fetchMissing, remotePlugins } from "./fetch/missing.ts";
@@ -20,7 +22,7 @@ import type { FileChange } from "./files/changes.ts";
 import { Snapshots } from "./files/snapshots.ts";
 import type { Handoff } from "./handoff.ts";
 import { readHost, readPiSkills } from "./host.ts";
-import { type Args, mayDownload, runsOnlyPoCommand } from "./launch.ts";
+import { type Args, launcherCall, mayDownload, runsOnlyPoCommand } from "./launch.ts";
 import { shouldHostMcp } from "./mcp-client.ts";
 import { hasMessages } from "./messages.ts";
 import { minorModeOffers } from "./minor-mode-tool.ts";
@@ -43,6 +45,7 @@ export interface Launch {
 	importer: Importer;
 	handoff?: Handoff;
 	child?: Brief;
+	resources: ChildResources;
 	start(pi: ExtensionAPI, launch: Launch): Promise<Session>;
 }
 
@@ -72,6 +75,7 @@ interface SessionEvents {
 export class Session {
 	readonly pi: ExtensionAPI;
 	readonly args: Args;
+	readonly launch: Launch;
 	/** Set in a child session. */
 	readonly child: Brief | undefined;
 	readonly trust: Trust;
@@ -81,6 +85,8 @@ export class Session {
 	readonly snapshots: Snapshots;
 	readonly packages: Packages;
 	readonly minorModes: MinorModes;
+	/** What other extensions offer to calendar events. */
+	readonly actions = new Map<string, Action>();
 	/** The SessionStart hooks that need not run again after a reload. */
 	readonly startedHooks = new Set<string>();
 	/** How parts of Po that do not import each other hear of each other. */
@@ -98,7 +104,6 @@ export class Session {
 	problems: Diagnostic[] = [];
 	/** Cleared while a goal is paused, so that background work tells the agent and starts no run. */
 	mayWake = true;
-	private readonly launch: Launch;
 	private recorded: Selection | undefined;
 	private queue: Promise<unknown> = Promise.resolve();
 
@@ -232,10 +237,6 @@ export class Session {
 		return ctx.hasUI && !this.child;
 	}
 
-	startChild(pi: ExtensionAPI, args: Args, child: Brief): Promise<Session> {
-		return this.launch.start(pi, { ...this.launch, args, child, handoff: undefined });
-	}
-
 	hasFeature(name: string): boolean {
 		return this.loadout.features.some((feature) => feature.name === name);
 	}
@@ -273,7 +274,9 @@ export class Session {
 			[...this.features.offers(loadout.features), ...environmentOffers(this, ctx.cwd), ...minorModeOffers(this)],
 			this.problems,
 		);
-		this.servers.apply(loadout.servers, restored && hasMessages(ctx), this.problems);
+		// The session of a `po` command only starts children, and has no use for servers.
+		this.servers.apply(launcherCall(this.args) ? [] : loadout.servers, restored && hasMessages(ctx), this.problems);
+		if (this.tools.needsSearch) this.servers.offerSearch();
 		if (restored) attempt(this.problems, "minor modes", () => this.minorModes.restore(ctx));
 		this.events.emit("loadout", ctx);
 	}

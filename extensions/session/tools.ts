@@ -63,6 +63,10 @@ export class Tools {
 			: (this.packageWith(name) ?? source?.path);
 	}
 
+	get needsSearch(): boolean {
+		return this.current.values().some(({ exposure }) => exposure === "deferred");
+	}
+
 	provides(tool: AnyTool): boolean {
 		return this.current.get(tool.name) === tool;
 	}
@@ -81,7 +85,10 @@ export class Tools {
 		}
 		for (const [name, tool] of next) {
 			this.registered.add(name);
-			if (!this.provides(tool)) this.pi.registerTool(tool);
+			// With no way to find it, a deferred tool has to be declared.
+			const isLost =
+				tool.exposure === "deferred" && !this.pi.getAllTools().some((other) => other.name === "tool_search");
+			if (!this.provides(tool)) this.pi.registerTool(isLost ? { ...tool, exposure: "direct" } : tool);
 		}
 		if (next.has("grep") !== this.current.has("grep")) this.toggleGrep(next.has("grep"));
 		this.current = next;

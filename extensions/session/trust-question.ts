@@ -6,6 +6,7 @@ import { openCatalog } from "../catalog/catalog.ts";
 import { isFolder, isInside, strings } from "../catalog/disk.ts";
 import { hooksOfGroup } from "../catalog/hooks.ts";
 import type { Server } from "../catalog/servers.ts";
+import { repositoryWorkflows, workflowName } from "../catalog/workflows.ts";
 import { type Config, loadConfig } from "../config/config.ts";
 import { attempt, errorMessage } from "../config/diagnostic.ts";
 import type { Places } from "../config/places.ts";
@@ -72,6 +73,7 @@ function inventory(config: Config): string[] {
 		...listing("Plugins", names(plugins)),
 		...listing("Packages", names(packages.filter(({ source }) => isLocal(source)))),
 		...listing("Domains", names(domains)),
+		...listing("Workflows", repositoryWorkflows(repository).map(workflowName)),
 		...listing("Workspaces", names(config.workspaces)),
 		...listing("Skills", names(catalog.repositorySkills().items)),
 		...listing("Profiles", names(profiles)),

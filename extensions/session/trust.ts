@@ -57,6 +57,15 @@ export class Trust {
 		return ctx.isProjectTrusted() && (trusted || this.piAskedAbout !== undefined || this.isFolderSaved);
 	}
 
+	/** The decision for work that cannot ask. This launch's flags and unsaved answers count only where `isOwn`. */
+	async unattended(cwd: string, places: Places, isOwn: boolean): Promise<boolean> {
+		const { projectTrustOverride: flag } = this.args;
+		if (isOwn && flag !== undefined) return flag;
+		// A saved refusal may be newer than this session's yes.
+		if (savedDecision(cwd, places.repository) === false) return false;
+		return (await this.decided(cwd, places, isOwn ? this.answers.get(places.repository) : undefined)) === true;
+	}
+
 	/** What decides trust whatever the user would answer. */
 	async overruledBy(places: Places): Promise<string | undefined> {
 		if (this.args.projectTrustOverride !== undefined)
@@ -79,9 +88,13 @@ export class Trust {
 	/** The decision as far as it is known without a session. */
 	async stated(cwd: string, places: Places): Promise<boolean | undefined> {
 		if (this.args.projectTrustOverride !== undefined) return this.args.projectTrustOverride;
+		return this.decided(cwd, places, this.answers.get(places.repository));
+	}
+
+	private async decided(cwd: string, places: Places, answer: boolean | undefined): Promise<boolean | undefined> {
 		const policy = await personalPolicy(places);
 		if (policy === "never") return false;
-		const earlier = this.answers.get(places.repository) ?? savedDecision(cwd, places.repository);
+		const earlier = answer ?? savedDecision(cwd, places.repository);
 		if (earlier !== undefined) return earlier;
 		if (policy === "always") return true;
 		const piPolicy = SettingsManager.create(cwd, getAgentDir(), { projectTrusted: false }).getDefaultProjectTrust();

@@ -77,3 +77,13 @@ test("setup writes only the change that the user approves, to a file that has no
 	expect(await setup(propose("write", "scripted/m"))).toContain("has changed meanwhile");
 	expect(box.read("~/.po/modes.yaml")).toBe(edited);
 });
+
+test("setup leaves the rest of a file as it was typed, and keeps a model's thinking level", async () => {
+	const text = (models) =>
+		`\uFEFFdefault:\r\n    packages:\r\n        - method      # mine\r\n        - name: team\r\n          config:\r\n            categories:\r\n              write: [${models}] # prose\r\n\r\n        - read\r\n`;
+	const box = await sandbox({ "~/.po/modes.yaml": text("{model: scripted/thinker, thinking: high}") });
+	box.model.script.push(propose("write", "scripted/thinker", "scripted/m"));
+	await box.rpc([], { answer: () => "Yes" }).prompt("/method setup add a fallback");
+	await expect.poll(() => box.model.last?.result).toContain("Saved");
+	expect(box.read("~/.po/modes.yaml")).toBe(text("{model: scripted/thinker, thinking: high}, scripted/m"));
+});

@@ -70,6 +70,7 @@ test("each feature can be off alone, a mode without them has Pi's own tools, and
 		"task",
 		"minor_mode",
 		"grep",
+		"tool_search",
 	]);
 	expect(features.find(({ name }) => name === "runner").tokens).toBeLessThan(420);
 	expect(

@@ -38,7 +38,7 @@ export async function createSandbox({ packages = [ROOT], compat = {}, contextWin
 	const write = (files) => {
 		for (const [name, content] of Object.entries(files)) {
 			const isText = typeof content === "string" || Buffer.isBuffer(content);
-			const data = isText ? content : name.endsWith(".yaml") ? stringify(content) : JSON.stringify(content, null, 2);
+			const data = isText ? content : /\.ya?ml$/.test(name) ? stringify(content) : JSON.stringify(content, null, 2);
 			mkdirSync(dirname(path(name)), { recursive: true });
 			writeFileSync(path(name), data);
 		}

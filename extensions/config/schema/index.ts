@@ -4,6 +4,7 @@ import { domainsSchema } from "./domains.ts";
 import { hooksSchema } from "./hooks.ts";
 import { modesSchema } from "./modes.ts";
 import { profilesSchema } from "./profiles.ts";
+import { workflowSchema } from "./workflow.ts";
 import { workspacesSchema } from "./workspaces.ts";
 
 export const schemas = {
@@ -13,6 +14,7 @@ export const schemas = {
 	profiles: profilesSchema,
 	hooks: hooksSchema,
 	workspaces: workspacesSchema,
+	workflow: workflowSchema,
 };
 
 export type FileData = { [Name in keyof typeof schemas]: z.infer<(typeof schemas)[Name]> };

@@ -25,11 +25,17 @@ layers:
   task:
     packages:
       - task # a task graph on disk
+  workflow:
+    packages:
+      - workflow # /workflow: job graphs that run unattended
+  calendar:
+    packages:
+      - calendar # /calendar: prompts and workflows at set times
 
 majorMode:
   minimal:
     description: The default packages and little else.
-    layers: [team, task]
+    layers: [team, task, workflow, calendar]
   copilot:
     description: Everyday coding.
-    layers: [team, task]
+    layers: [team, task, workflow, calendar]

@@ -1,9 +1,8 @@
-import { hash } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isFolder, readJson } from "../../catalog/disk.ts";
 import { attempt, type Diagnostic } from "../../config/diagnostic.ts";
-import { findPlaces, realPath } from "../../config/places.ts";
+import { findPlaces, repositoryKey } from "../../config/places.ts";
 import { replaceFile } from "../../config/replace-file.ts";
 import type { Goal } from "./goal.ts";
 
@@ -31,7 +30,7 @@ export function readHistory(cwd: string, diagnostics: Diagnostic[]): Goal[] {
 
 function historyFolder(cwd: string): string {
 	const { personal, repository } = findPlaces(cwd);
-	return join(personal, "goals", hash("sha256", realPath(repository)).slice(0, 16));
+	return join(personal, "goals", repositoryKey(repository));
 }
 
 function goalFiles(folder: string): string[] {

@@ -15,6 +15,8 @@ const PAGES = [
 	["po-use-plan-and-goal", "plan-and-goal", "Plan mode and goals"],
 	["po-use-sessions", "sessions", "Compaction, questions, fast mode, artifacts and the usage log"],
 	["po-use-team", "team", "Subagents, their models and limits, and tasks"],
+	["po-author-workflows", "workflows", "Writing and running workflows"],
+	["po-use-calendar", "calendar", "Scheduled events"],
 	["po-use-method", "method", "The method and its skills"],
 	["po-use-editing", "editing", "Tags, edits and undo"],
 	["po-use-runner", "runner", "Background and interactive commands"],

@@ -1,6 +1,17 @@
 import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isMap, isScalar, LineCounter, type Node, parseDocument, visit } from "yaml";
+import {
+	Document,
+	isAlias,
+	isCollection,
+	isMap,
+	isScalar,
+	isSeq,
+	LineCounter,
+	type Node,
+	parseDocument,
+	visit,
+} from "yaml";
 import type { Choice } from "../../config/config.ts";
 import { starterPath } from "../../config/files.ts";
 import { realPath } from "../../config/places.ts";
@@ -30,32 +41,47 @@ export class CategoriesFile {
 		this.line = Number(line);
 	}
 
-	/** The file's text with these categories set, or removed where the list is empty. */
+	/** The file's text with these categories set, or removed where the list is empty. Only the team's entry is written anew. */
 	changed(categories: Record<string, string[]>): string {
 		const lineCounter = new LineCounter();
 		const document = parseDocument(this.before, { lineCounter });
-		const isEntry = (node: Node): boolean =>
-			lineCounter.linePos(node.range?.[0] ?? 0).line === this.line &&
-			featureName(String(isMap(node) ? node.get("name") : node)) === "team";
-		let isFound = false;
+		const placeOf = (node: Node): { line: number; col: number } => lineCounter.linePos(node.range?.[0] ?? 0);
+		let found: { node: Node; isFlow: boolean } | undefined;
 		visit(document, {
-			Node(key, node) {
-				if (typeof key !== "number" || !isEntry(node)) return undefined;
-				isFound = true;
-				if (isScalar(node)) return Object.assign(document.createNode({ name: node }), { range: node.range });
-				for (const [name, models] of Object.entries(categories)) {
-					const path = ["config", "categories", name];
-					if (!isMap(node)) continue;
-					if (models.length > 0) node.setIn(path, document.createNode(models, { flow: true }));
-					else if (node.hasIn(path)) node.deleteIn(path);
-				}
-				return visit.BREAK;
+			Node: (key, node, path) => {
+				const name = featureName(String(isMap(node) ? node.get("name") : node));
+				if (typeof key === "number" && name === "team" && placeOf(node).line === this.line)
+					found = { node, isFlow: path.some((outer) => isCollection(outer) && outer.flow) };
 			},
 		});
-		if (!isFound)
-			throw new Error(`Po cannot find the team's entry at ${this.path}:${this.line}. Use /po edit modes.`);
-		const text = document.toString({ lineWidth: 0, flowCollectionPadding: false });
-		return this.before.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text;
+		const entry = isScalar(found?.node)
+			? document.createNode({ name: found.node }, { flow: found.isFlow })
+			: found?.node;
+		if (!found || !isMap(entry) || [entry.get("config"), entry.getIn(["config", "categories"])].some(isAlias))
+			throw new Error(
+				`Po cannot change the team's entry as it is written at ${this.path}:${this.line}. Use /po edit modes.`,
+			);
+		for (const [name, models] of Object.entries(categories)) {
+			const path = ["config", "categories", name];
+			const old = entry.getIn(path, true) as Node | undefined;
+			// A model that stays keeps its thinking level.
+			const kept = (model: string): unknown =>
+				(isSeq(old) ? old.items : [old]).find((item) => isMap(item) && item.get("model") === model) ?? model;
+			if (models.length > 0)
+				entry.setIn(
+					path,
+					Object.assign(document.createNode(models.map(kept), { flow: true }), { comment: old?.comment }),
+				);
+			else if (old) entry.deleteIn(path);
+		}
+		const [start = 0, , end = 0] = found.node.range ?? [];
+		Object.assign(found.node, { commentBefore: undefined, spaceBefore: false });
+		const lineEnd = this.before.includes("\r\n") ? "\r\n" : "\n";
+		const text = new Document(entry)
+			.toString({ lineWidth: 0, flowCollectionPadding: false, verifyAliasOrder: false })
+			.trimEnd()
+			.replace(/\r?\n/g, lineEnd + " ".repeat(placeOf(found.node).col - 1));
+		return this.before.slice(0, start) + text + this.before.slice(this.before.slice(0, end).trimEnd().length);
 	}
 
 	requireUnchanged(): void {

@@ -77,5 +77,10 @@ export default function runner(session: Session, startCtx: ExtensionContext): Fe
 			(await import("./command.ts")).runsCommand(existing(), argument, ctx),
 		),
 	});
-	return { tools: [bash, runs], options, check: async () => (await import("./check.ts")).checkRunner(startCtx.cwd) };
+	return {
+		tools: [bash, runs],
+		options,
+		supervise: async (launch) => (await import("./supervised.ts")).supervise(await supervisor(), launch),
+		check: async () => (await import("./check.ts")).checkRunner(startCtx.cwd),
+	};
 }

@@ -1,7 +1,6 @@
-import { hash } from "node:crypto";
 import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { findPlaces, realPath } from "../../config/places.ts";
+import { findPlaces, repositoryKey } from "../../config/places.ts";
 import type { Delegated } from "../../session/features.ts";
 import type { Session } from "../../session/session.ts";
 import { JsonStore } from "../../session/store/json-store.ts";
@@ -17,9 +16,7 @@ export class Board {
 
 	constructor(session: Session, ctx: ExtensionContext) {
 		const { personal, repository } = session.sources?.config.places ?? findPlaces(ctx.cwd);
-		const name = session.featureConfig("task").shared
-			? hash("sha256", realPath(repository)).slice(0, 16)
-			: taskListOf(session, ctx);
+		const name = session.featureConfig("task").shared ? repositoryKey(repository) : taskListOf(session, ctx);
 		this.store = new JsonStore(join(personal, "tasks", `${encodeURIComponent(name)}.json`), 1, graphSchema, {
 			lastId: 0,
 			tasks: [],

@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { errorMessage } from "../../config/diagnostic.ts";
 import { Child, type Outcome } from "../../session/children/child.ts";
+import { Ended } from "../../session/deadline.ts";
 import { tryLock } from "../../session/store/lock.ts";
 import { takeNotes } from "./report.ts";
 import type { Prepared } from "./request.ts";
-import { Ended, type Run } from "./run.ts";
+import type { Run } from "./run.ts";
 import type { Team } from "./team.ts";
 import { openWorktree, removeIfMerged } from "./worktree.ts";
 
@@ -39,7 +40,7 @@ async function converse(
 	followUp: string | undefined,
 ): Promise<Outcome> {
 	const { record, line } = run;
-	const { hooks, taskList, maxTurns = Infinity } = prepared;
+	const { hooks, taskList, isPlanned, maxTurns = Infinity } = prepared;
 	let turns = 0;
 	try {
 		const transcript = openTranscript(team, run, prepared);
@@ -52,7 +53,7 @@ async function converse(
 			label: `${record.name} ${run.id}`,
 			transcript,
 			signal: controller.signal,
-			subagent: { id: run.id, type: record.name, line, hooks, taskList },
+			subagent: { id: run.id, type: record.name, line, hooks, taskList, isPlanned },
 			onUsage({ totalTokens, cost }: { totalTokens: number; cost: { total: number } }) {
 				record.tokens += totalTokens;
 				record.cost += cost.total;

@@ -60,7 +60,11 @@ export default function teamFeature(session: Session, startCtx: ExtensionContext
 					throw new Error("This session cannot start subagents.");
 				return (await team.start({ session, ctx }, requests)).map(({ record }) => record);
 			},
-			stop: (id) => team.stop(team.findLive(id), "the parent"),
+			async stop(id) {
+				if (!team.list().some((run) => run.id === id))
+					throw new Error(`Another session, or one of this one's subagents, started subagent ${id}. Stop that.`);
+				await team.stop(team.findLive(id), "the parent");
+			},
 		},
 	};
 }

@@ -25,6 +25,7 @@ export interface Prepared
 	conversation: ReturnType<typeof copyConversation>;
 	maxTurns: number | undefined;
 	worktree: boolean;
+	isPlanned: boolean;
 }
 
 export function prepare(parent: Parent, request: Delegation): Prepared {
@@ -66,6 +67,7 @@ export function prepare(parent: Parent, request: Delegation): Prepared {
 		conversation: request.fork ? copyConversation(ctx) : [],
 		maxTurns: file?.maxTurns,
 		worktree: worktree && !isPlanning,
+		isPlanned: isPlanning,
 	};
 }
 

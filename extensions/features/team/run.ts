@@ -51,13 +51,3 @@ export class Run {
 		return this.isOpen && this.controller !== undefined;
 	}
 }
-
-/** Why a run was ended from outside. */
-export class Ended extends Error {
-	readonly status: Delegated["status"];
-
-	constructor(status: Delegated["status"], message: string) {
-		super(message);
-		this.status = status;
-	}
-}

@@ -4,14 +4,16 @@ import { errorMessage } from "../../config/diagnostic.ts";
 import { unknownName } from "../../config/names.ts";
 import type { BackgroundWork } from "../../session/background.ts";
 import { Anchor, type Parent } from "../../session/children/anchor.ts";
+import { Ended } from "../../session/deadline.ts";
 import type { Delegation } from "../../session/features.ts";
 import { oneLine } from "../../session/figures.ts";
 import { newId } from "../../session/ids.ts";
 import { modelName } from "../../session/models.ts";
+import { notify } from "../../session/output.ts";
 import { Slots } from "../../session/slots.ts";
 import { isAlive, thisOwner } from "../../session/store/owner.ts";
 import type { Prepared } from "./request.ts";
-import { Ended, Run, type RunRecord, runEntry } from "./run.ts";
+import { Run, type RunRecord, runEntry } from "./run.ts";
 import { DEFAULT_LIMITS } from "./schemas.ts";
 
 const MAX_OPEN_RUNS = 256;
@@ -121,6 +123,11 @@ export class Team extends EventEmitter<{ change: [] }> implements BackgroundWork
 
 	async end(): Promise<void> {
 		this.removeAllListeners();
+		const ids = this.list().flatMap(({ id, isLive }) => (isLive ? id : []));
+		if (ids.length > 0 && !this.anchor.session.child)
+			this.anchor.use(({ ctx }) =>
+				notify(ctx, `Interrupted subagents: ${ids.join(", ")}. In this session, /team restore continues one.`),
+			);
 		for (const { controller } of this.runs.values())
 			controller?.abort(new Ended("interrupted", "Its session ended first."));
 		await Promise.all(this.runs.values().map(({ done }) => done));

@@ -26,10 +26,13 @@ export async function openWorktree(cwd: string, id: string): Promise<{ worktree:
 		await git(cwd, "rev-parse", "--verify", "HEAD").catch(() =>
 			Promise.reject(new Error("A worktree needs a Git repository with a commit.")),
 		);
+		const hasBranch = await git(cwd, "branch", "--list", worktree.branch);
+		// --force takes the place of one whose folder was deleted by hand.
+		const from = hasBranch
+			? ["--force", worktree.path, worktree.branch]
+			: ["-b", worktree.branch, worktree.path, "HEAD"];
 		// Git reads the other worktrees' files as it adds one, and fails on those that are half written.
-		await withLock(join(personal, "worktrees", ".lock"), () =>
-			git(cwd, "worktree", "add", "--no-checkout", "-b", worktree.branch, worktree.path, "HEAD"),
-		);
+		await withLock(join(personal, "worktrees", ".lock"), () => git(cwd, "worktree", "add", "--no-checkout", ...from));
 		await git(worktree.path, "checkout");
 	}
 	const folder = join(worktree.path, relative(repository, cwd));

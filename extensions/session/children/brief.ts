@@ -17,11 +17,14 @@ export interface Brief {
 	/** A section of the system prompt. */
 	instructions: string;
 	env: Record<string, string>;
-	artifacts: string;
+	/** The parent's folder for them, if it shares that. */
+	artifacts: string | undefined;
 	/** 1 for a child of the user's session. */
 	depth: number;
 	signal: AbortSignal;
 	subagent?: Subagent;
+	/** What its own subagents use, unless they are asked for with another model. */
+	subagents?: { model?: string; thinking?: string };
 }
 
 /** A child that works for its parent's model, as opposed to a workflow's step or a calendar's event. */
@@ -30,6 +33,8 @@ export interface Subagent {
 	/** The agent's name, which hooks match. */
 	type: string;
 	line: Line;
+	/** Whether it was asked for in plan mode. */
+	isPlanned: boolean;
 	/** The parent's hooks. They may be guards, which other domains must not lift. */
 	hooks: Loadout["hooks"];
 	/** The session whose task graph it shares. */

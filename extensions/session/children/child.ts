@@ -2,6 +2,7 @@ import {
 	type AgentSession,
 	type AgentSessionEvent,
 	createAgentSession,
+	type ExtensionContext,
 	getAgentDir,
 	type ModelRuntime,
 	type SessionManager,
@@ -9,7 +10,10 @@ import {
 	type UsageRecord,
 } from "@earendil-works/pi-coding-agent";
 import { errorMessage } from "../../config/diagnostic.ts";
+import { selectPackages } from "../../selection/features.ts";
+import { layersOf, packageUses } from "../../selection/mode.ts";
 import { artifactsFolder } from "../artifacts.ts";
+import { unlessStuck } from "../deadline.ts";
 import type { Args } from "../launch.ts";
 import { textOf } from "../messages.ts";
 import { type ModelChoice, modelName } from "../models.ts";
@@ -17,13 +21,12 @@ import type { Session } from "../session.ts";
 import type { AnyTool } from "../tools.ts";
 import type { Anchor } from "./anchor.ts";
 import type { Brief } from "./brief.ts";
-import { loadResources } from "./resources.ts";
-import { narrow, type ToolLimits } from "./tool-limits.ts";
+import { narrow, type ToolLimits, turnedOff } from "./tool-limits.ts";
 import { childUi } from "./ui.ts";
 
 export interface ChildSpec
 	extends Pick<Brief, "sources" | "choice" | "instructions" | "signal">,
-		Partial<Pick<Brief, "minorModes" | "env" | "subagent">> {
+		Partial<Pick<Brief, "minorModes" | "env" | "subagent" | "subagents">> {
 	label: string;
 	/** Its working folder is the child's. */
 	transcript: SessionManager;
@@ -36,6 +39,8 @@ export interface ChildSpec
 	attended: boolean;
 	/** Whether it belongs to no conversation, so that the parent's minor modes, costs and edits are not its own. */
 	detached?: boolean;
+	/** It is only measured, so no server or hook starts. */
+	inspecting?: boolean;
 	onTurn?(): void;
 	onUsage?(usage: UsageRecord["usage"]): void;
 }
@@ -46,15 +51,20 @@ export interface Outcome {
 	error?: string;
 }
 
+const ABORT_GRACE_MS = 2000;
+const SHUTDOWN_MS = 10_000;
+
 /** A Pi session in this process, with a selection of its own. Subagents, workflow steps and events all run in one. */
 export class Child {
+	readonly session: Session;
 	private readonly agent: AgentSession;
 	private readonly spec: ChildSpec;
 	private readonly fallbacks: ModelChoice[];
 	private lastError: string | undefined;
 	private readonly interrupt = (): void => void this.agent.abort();
 
-	private constructor(agent: AgentSession, spec: ChildSpec) {
+	private constructor(agent: AgentSession, session: Session, spec: ChildSpec) {
+		this.session = session;
 		this.agent = agent;
 		this.spec = spec;
 		this.fallbacks = spec.models.slice(1);
@@ -64,15 +74,23 @@ export class Child {
 	/** Starts a child, gives it to `work`, and ends it with its servers and processes. */
 	static async run<T>(anchor: Anchor, spec: ChildSpec, work: (child: Child) => Promise<T>): Promise<T> {
 		const { agent, session } = await createChild(anchor, spec);
-		const child = new Child(agent, spec);
+		const child = new Child(agent, session, spec);
 		try {
-			await child.bind(anchor, session);
-			return await work(child);
+			return await unlessStuck(
+				child.bind(anchor).then(() => work(child)),
+				spec.signal,
+				ABORT_GRACE_MS,
+			);
 		} finally {
 			spec.signal.removeEventListener("abort", child.interrupt);
-			await agent.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+			const shutdown = agent.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+			await unlessStuck(shutdown, AbortSignal.abort(), SHUTDOWN_MS).catch(() => {});
 			agent.dispose();
 		}
+	}
+
+	get ctx(): ExtensionContext {
+		return this.agent.extensionRunner.createContext();
 	}
 
 	get model(): string {
@@ -119,8 +137,8 @@ export class Child {
 		return { ...retried, output: retried.output || output };
 	}
 
-	private async bind(anchor: Anchor, session: Session): Promise<void> {
-		const { agent, spec } = this;
+	private async bind(anchor: Anchor): Promise<void> {
+		const { agent, session, spec } = this;
 		const runner = agent.extensionRunner;
 		const onError = (message: string): void => {
 			this.lastError = message;
@@ -155,14 +173,25 @@ async function createChild(anchor: Anchor, spec: ChildSpec): Promise<{ agent: Ag
 	const { session: parent, ctx } = await anchor.live(spec.signal);
 	const { folder, trusted } = spec.home ?? { folder: ctx.cwd, trusted: parent.trust.forPi(ctx, spec.sources.config) };
 	const [{ model, thinking } = {}] = spec.models;
+	const { tools, excludeTools = [] } = spec.limits ?? {};
 	const args: Args = {
 		...parent.args,
-		...narrow(parent.args, spec.limits ?? {}),
+		...narrow(parent.args, {
+			tools,
+			excludeTools: [
+				...excludeTools,
+				...(tools ? turnedOff(parent.args, parent.pi.getSettings().defaultTools) : []),
+			],
+		}),
+		// What the launch gave its own conversation is not for work that only happens to run in its process.
+		...(spec.detached && { systemPrompt: undefined, appendSystemPrompt: undefined, skills: undefined }),
+		inspecting: spec.inspecting,
 		messages: [],
 		model: model && modelName(model),
 		projectTrustOverride: spec.sources.config.trusted,
 	};
-	const startedInPlan = parent.minorModes.isOn("plan");
+	const followed = spec.subagent ? ["plan", "fast"] : spec.detached ? [] : ["fast"];
+	const startedInPlan = spec.subagent !== undefined && (spec.subagent.isPlanned || parent.minorModes.isOn("plan"));
 	const brief: Brief = {
 		minorModes: [],
 		env: {},
@@ -170,18 +199,30 @@ async function createChild(anchor: Anchor, spec: ChildSpec): Promise<{ agent: Ag
 		home: folder,
 		hostMcp: !args.noMcp && parent.servers.client() === "pi",
 		inherits: (mode) =>
-			!spec.detached &&
-			((mode === "plan" && startedInPlan) ||
-				(["plan", "fast"].includes(mode) && anchor.session.minorModes.isOn(mode))),
-		artifacts: artifactsFolder(parent, ctx),
+			(mode === "plan" && startedInPlan) || (followed.includes(mode) && anchor.session.minorModes.isOn(mode)),
+		artifacts: spec.detached ? undefined : artifactsFolder(parent, ctx),
 		depth: (parent.child?.depth ?? 0) + 1,
 	};
 	// The field is private, and nothing public gives the providers that extensions have registered.
 	const modelRuntime = (ctx.modelRegistry as unknown as { runtime: ModelRuntime }).runtime;
 	const settingsManager = SettingsManager.create(folder, getAgentDir(), { projectTrusted: trusted });
 	let session: Session | undefined;
-	const resourceLoader = await loadResources(folder, settingsManager, args, async (pi) => {
-		session = await parent.startChild(pi, args, brief);
+	const { modes } = spec.sources.config;
+	const resourceLoader = await parent.launch.resources.load({
+		cwd: folder,
+		settingsManager,
+		args,
+		signal: spec.signal,
+		hasPackages: selectPackages(packageUses(modes, layersOf(modes, spec.choice.majorMode))).length > 0,
+		async po(pi, importer = parent.launch.importer) {
+			session = await parent.launch.start(pi, {
+				...parent.launch,
+				args,
+				importer,
+				child: brief,
+				handoff: undefined,
+			});
+		},
 	});
 	const { session: agent } = await createAgentSession({
 		sessionManager: spec.transcript,
@@ -190,7 +231,10 @@ async function createChild(anchor: Anchor, spec: ChildSpec): Promise<{ agent: Ag
 		modelRuntime,
 		model,
 		thinkingLevel: thinking,
-		tools: args.tools,
+		tools:
+			args.tools?.every((name) => /^[+-]/.test(name)) && args.tools.length > 0
+				? args.tools
+				: args.tools?.concat(spec.ownTools?.map(({ name }) => name) ?? []),
 		excludeTools: args.excludeTools,
 		noTools: args.noTools ? "all" : args.noBuiltinTools ? "builtin" : undefined,
 		customTools: spec.ownTools,

@@ -39,7 +39,7 @@ export function chooseModels({ session, ctx }: Parent, { model, thinking, hint =
 	const { models = [], categories = {} }: Policy = session.featureConfig("team");
 	const planning = session.minorModes.isOn("plan")
 		? session.sources?.config.settings.modes?.planning?.subagents
-		: undefined;
+		: session.child?.subagents;
 	if (thinking && !isThinking(thinking)) throw new Error(unknownName("thinking level", thinking, THINKING_LEVELS));
 
 	const listed = (entries: ModelEntry[], key: string): ModelChoice[] => {
@@ -52,17 +52,21 @@ export function chooseModels({ session, ctx }: Parent, { model, thinking, hint =
 			`${key}: Pi can use none of ${wanted.map((item) => item.model).join(", ")}. See /model and /login.`,
 		);
 	};
+	const own = (): ModelChoice[] => {
+		if (!ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model))
+			throw new Error("Pi has no model to use. See /login and /model.");
+		return [{ model: ctx.model }];
+	};
 	const usual = (): ModelChoice[] => {
 		if (planning?.model) return listed([planning.model], "modes.planning.subagents");
 		if (models.length > 0) return listed(models, "The team's models");
-		if (!ctx.model) throw new Error("Pi has no model to use. See /login and /model.");
-		return [{ model: ctx.model }];
+		return own();
 	};
 	const named = (name: string): ModelChoice[] | undefined => {
 		const category = name.replace(/^task:/, "");
 		if (Object.hasOwn(categories, category))
 			return listed([categories[category] ?? []].flat(), `The category ${category}`);
-		if (name === "inherit") return ctx.model && [{ model: ctx.model }];
+		if (name === "inherit") return own();
 		if (CATEGORIES.includes(category)) return usual();
 		const found = CLAUDE_ALIASES.includes(name) ? familyMember(ctx, name) : usableModels(ctx, name)[0];
 		return found ? [{ model: found }] : CLAUDE_ALIASES.includes(name) ? usual() : undefined;

@@ -4,23 +4,81 @@ import {
 	createCodemodeExtension,
 	createEventBus,
 	createToolSearchExtension,
+	DefaultPackageManager,
 	DefaultResourceLoader,
-	type ExtensionFactory,
+	type ExtensionAPI,
 	getAgentDir,
-	type SettingsManager,
+	SettingsManager,
 } from "@earendil-works/pi-coding-agent";
+import { oncePer } from "../../catalog/once.ts";
+import { packFile } from "../../config/pack.ts";
+import { samePath } from "../../config/places.ts";
+import { unlessStuck } from "../deadline.ts";
 import type { Args } from "../launch.ts";
+import type { Importer } from "../packages/packages.ts";
+import { Slots } from "../slots.ts";
 
-/** Loads the user's extensions, skills and context files as Pi did for the parent, with `po` in the place of Po. */
-export async function loadResources(
-	cwd: string,
-	settingsManager: SettingsManager,
-	args: Args,
-	po: ExtensionFactory,
-): Promise<DefaultResourceLoader> {
+export interface Wanted {
+	cwd: string;
+	settingsManager: SettingsManager;
+	args: Args;
+	/** Whether the child's mode has third-party packages. */
+	hasPackages: boolean;
+	signal: AbortSignal;
+	po(pi: ExtensionAPI, importer: Importer | undefined): Promise<void>;
+}
+
+/**
+ * Loads the user's extensions, skills and context files as Pi did for the parent. Pi would give a child the parent's
+ * modules, and one that keeps its state there would lose it when the child ends. So others' modules are imported afresh.
+ */
+export class ChildResources {
+	private readonly turns = new Slots(() => 1);
+	private readonly hasOthers = oncePer(
+		({ cwd, settingsManager }: Wanted) => `${settingsManager.isProjectTrusted()} ${cwd}`,
+		async ({ cwd, settingsManager, args }) => {
+			const { extensions } = await new DefaultPackageManager({
+				cwd,
+				agentDir: getAgentDir(),
+				settingsManager,
+			}).resolve(async () => "skip");
+			const paths = [
+				...extensions.filter(({ enabled }) => enabled).map(({ path }) => path),
+				...(args.extensions ?? []),
+			];
+			return paths.some((path) => !["", "extensions/po.ts"].some((own) => samePath(path, packFile(own))));
+		},
+	);
+
+	async load(wanted: Wanted): Promise<DefaultResourceLoader> {
+		if (!wanted.hasPackages && !(await this.hasOthers(wanted))) return loadResources(wanted);
+		return this.turns.run(async () => {
+			// Pi forgets its modules when a loader has another folder.
+			const nothing = {
+				noExtensions: true,
+				noSkills: true,
+				noPromptTemplates: true,
+				noThemes: true,
+				noContextFiles: true,
+			};
+			await new DefaultResourceLoader({
+				...nothing,
+				cwd: packFile("prompts"),
+				agentDir: packFile("prompts"),
+				settingsManager: SettingsManager.inMemory(),
+			}).reload();
+			return unlessStuck(loadResources(wanted), wanted.signal, 0);
+		}, wanted.signal);
+	}
+}
+
+async function loadResources({ cwd, settingsManager, args, po }: Wanted): Promise<DefaultResourceLoader> {
 	const eventBus = createEventBus();
-	// The installed copy steps back, as a second one would.
-	eventBus.on("po:roll-call", (call) => Object.assign(call as object, { answered: true }));
+	let importer: Importer | undefined;
+	// The installed copy steps back, as a second one would, and leaves its importer.
+	eventBus.on("po:roll-call", (call) => {
+		importer = Object.assign(call as { importer?: Importer }, { answered: true }).importer;
+	});
 	const fromLaunch = (paths: string[] = []): string[] =>
 		paths.map((path) => (existsSync(path) ? resolve(path) : path));
 	const loader = new DefaultResourceLoader({
@@ -43,7 +101,7 @@ export async function loadResources(
 		extensionFactories: [
 			{ name: "codemode", factory: createCodemodeExtension(), builtin: true, replaceable: true },
 			{ name: "tool-search", factory: createToolSearchExtension(), builtin: true, replaceable: true },
-			{ name: "po", factory: po },
+			{ name: "po", factory: (pi) => po(pi, importer) },
 		],
 	});
 	await loader.reload();

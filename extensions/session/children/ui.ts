@@ -34,6 +34,7 @@ export function childUi(
 		select: async (title, choices, options) => (await ui()).select(titled(title), choices, bound(options)),
 		confirm: async (title, message, options) => (await ui()).confirm(titled(title), message, bound(options)),
 		input: async (title, placeholder, options) => (await ui()).input(titled(title), placeholder, bound(options)),
+		editor: async (title, prefill) => (await ui()).editor(titled(title), prefill),
 		notify(message, level = "info") {
 			if (level === "error") onError(message);
 			if (level !== "info") anchor.use(({ ctx }) => notify(ctx, `${label}: ${message}`, level));

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { HookEvent } from "../../catalog/hooks.ts";
 import type { Handoff } from "../handoff.ts";
-import { isInspecting } from "../launch.ts";
+import { isInspecting, launcherCall } from "../launch.ts";
 import { hasMessages, lastReply, textOf } from "../messages.ts";
 import { fail, notify } from "../output.ts";
 import type { Session } from "../session.ts";
@@ -18,7 +18,7 @@ const END_REASONS: Record<string, string> = { new: "clear", resume: "resume", qu
 
 /** Raises Claude Code's events from Pi's. */
 export function raiseHookEvents(session: Session, handoff: Handoff | undefined): void {
-	const isSession = !isInspecting(session.args);
+	const isSession = !isInspecting(session.args) && !launcherCall(session.args);
 	const { pi } = session;
 	const hooks = new Dispatcher(session);
 	const run = (

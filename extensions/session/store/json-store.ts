@@ -13,9 +13,9 @@ export class JsonStore<Schema extends TObject> {
 	readonly path: string;
 	private readonly version: number;
 	private readonly schema: Schema;
-	private readonly empty: Static<Schema>;
+	private readonly empty: Static<Schema> | undefined;
 
-	constructor(path: string, version: number, schema: Schema, empty: Static<Schema>) {
+	constructor(path: string, version: number, schema: Schema, empty?: Static<Schema>) {
 		this.path = path;
 		this.version = version;
 		this.schema = schema;
@@ -23,7 +23,7 @@ export class JsonStore<Schema extends TObject> {
 	}
 
 	read(): Static<Schema> {
-		if (!existsSync(this.path)) return structuredClone(this.empty);
+		if (this.empty && !existsSync(this.path)) return structuredClone(this.empty);
 		try {
 			const { version, ...data } = JSON.parse(readText(this.path, MAX_BYTES));
 			if (version !== this.version) throw new Error(`Its version is ${version}, and this Po reads ${this.version}.`);
@@ -41,11 +41,16 @@ export class JsonStore<Schema extends TObject> {
 		return withLock(`${this.path}.lock`, () => {
 			const data = this.read();
 			const result = change(data);
-			const text = JSON.stringify({ version: this.version, ...data }, null, "\t");
-			if (Buffer.byteLength(text) > MAX_BYTES)
-				throw new Error(`${this.path} would pass its limit of ${MAX_BYTES / MiB} MiB.`);
-			replaceFile(this.path, text, 0o600);
+			this.write(data);
 			return result;
 		});
+	}
+
+	/** For a file that only one process writes. */
+	write(data: Static<Schema>): void {
+		const text = JSON.stringify({ version: this.version, ...data }, null, "\t");
+		if (Buffer.byteLength(text) > MAX_BYTES)
+			throw new Error(`${this.path} would pass its limit of ${MAX_BYTES / MiB} MiB.`);
+		replaceFile(this.path, text, 0o600);
 	}
 }

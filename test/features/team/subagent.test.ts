@@ -286,3 +286,34 @@ test("/team shows a live transcript, steers and stops", async () => {
 	await terminal.shows(/stopped after.*r restore/s);
 	expect(box.model.requests).toHaveLength(2);
 });
+
+test("an allowlist does not bring back what the user turned off", async () => {
+	const box = await sandbox();
+	const child = box.model.track("Try");
+	await delegate(box, { task: "Try", tools: ["read", "bash", "write"] }, ["--tools", "-bash"]);
+	box.settings({ defaultTools: ["read"] });
+	await delegate(box, { task: "Try", tools: ["read", "write"] });
+	expect(child.requests.map(({ tools }) => tools.filter((name) => ["read", "bash", "write"].includes(name)))).toEqual([
+		["read", "write"],
+		["read"],
+	]);
+});
+
+test("extensions and packages keep their state when a child ends, and a stuck tool does not outlast the deadline", async () => {
+	const stateful = (name) => `let open = 0; export default (pi) => {
+		pi.on("session_start", () => { open++; });
+		pi.on("session_shutdown", () => { open = 0; });
+		pi.registerTool({ name: "${name}", description: "x", parameters: { type: "object" }, execute: (_, { hang }) => hang ? new Promise(() => {}) : { content: [{ type: "text", text: "open " + open }] } });
+	};`;
+	const box = await sandbox({
+		"~/.pi/agent/extensions/one.ts": stateful("one"),
+		"~/.po/two.ts": stateful("two"),
+		"~/.po/modes.yaml": { default: { packages: ["./two.ts", { name: "team", config: { timeoutMinutes: 0.03 } }] } },
+	});
+	const both = calls(["one", {}], ["two", {}]);
+	const child = box.model.track("Hang", both, calls(["one", { hang: true }]));
+	box.model.script.push(run({ task: "Hang" }), "Waiting.", both);
+	await box.request();
+	expect(heard(box)).toContain("It timed out");
+	expect([...child.requests[1].results, ...box.model.last.results.slice(-2)]).toEqual(Array(4).fill("open 1"));
+});
