@@ -1,5 +1,20 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
-	test: { include: ["test/**/*.test.ts"], testTimeout: 60_000, expect: { poll: { timeout: 20_000 } }, maxWorkers: 2 },
-});
+export default defineConfig(({ mode }) => ({
+	test:
+		mode === "voice"
+			? {
+					include: ["test/voice/*.test.ts"],
+					testTimeout: 300_000,
+					hookTimeout: 600_000,
+					expect: { poll: { timeout: 90_000 } },
+					maxWorkers: 1,
+				}
+			: {
+					include: ["test/**/*.test.ts"],
+					exclude: ["test/voice/**"],
+					testTimeout: 60_000,
+					expect: { poll: { timeout: 20_000 } },
+					maxWorkers: 2,
+				},
+}));

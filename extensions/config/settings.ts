@@ -7,7 +7,7 @@ import type { ConfigFile } from "./schema/config.ts";
 export type Settings = Omit<ConfigFile, "selection">;
 
 /** Keys that grant trust or name a program or device on the user's machine. */
-const PERSONAL_ONLY = ["projectTrust", "editor", "voice.recorder", "voice.adapters.*.binary"];
+const PERSONAL_ONLY = ["projectTrust", "editor", "voice.recorder", "voice.adapters.*.binary", "voice.adapters.command"];
 const REPLACED_WHOLE = "voice.adapters.*.model";
 
 /** Merges `config.yaml` field by field, the repository winning where it has a say. */

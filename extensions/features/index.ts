@@ -16,5 +16,6 @@ export const featureModules: FeatureModules = {
 	method: () => import("./method/index.ts"),
 	workflow: () => import("./workflow/index.ts"),
 	calendar: () => import("./calendar/index.ts"),
+	voice: () => import("./voice/index.ts"),
 	log: () => import("./log/index.ts"),
 };

@@ -10,14 +10,18 @@ export class Ended extends Error {
 
 /** Runs `work` with a signal that follows `outer`, and also aborts after `minutes`. */
 export async function withDeadline<T>(
-	minutes: number | undefined,
+	minutes: number,
 	outer: AbortSignal,
 	work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-	if (minutes === undefined) return work(outer);
 	const controller = new AbortController();
 	const timer = setTimeout(
-		() => controller.abort(new Error(`It timed out after ${minutes} minutes.`)),
+		() =>
+			controller.abort(
+				new Error(
+					`It timed out after ${minutes < 1 ? `${+(minutes * 60).toFixed(1)} seconds` : `${+minutes.toFixed(1)} minutes`}.`,
+				),
+			),
 		minutes * 60_000,
 	);
 	return work(AbortSignal.any([outer, controller.signal])).finally(() => clearTimeout(timer));

@@ -47,6 +47,11 @@ export interface Supervised {
 	stop(): Promise<void>;
 }
 
+export interface Listener {
+	/** Says a question, and resolves to what the user says next. */
+	ask(question: string, signal: AbortSignal): Promise<string | undefined>;
+}
+
 export interface Feature {
 	/** Declared while the feature is on. One that bears the name of a tool of Pi's replaces it. */
 	tools?: AnyTool[];
@@ -72,6 +77,8 @@ export interface Feature {
 	};
 	/** For the API. With no fields, it removes the event. */
 	manageEvent?(ctx: ExtensionContext, key: string, fields?: EventFields): Promise<void>;
+	/** For `ask_user`, while the user is talking. */
+	listener?(): Listener | undefined;
 	/** For `po doctor`. Throws with what is missing and what to do. */
 	check?(): Promise<void>;
 	/** For `/po usage`. */

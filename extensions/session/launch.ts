@@ -34,7 +34,12 @@ export function launcherCall({ print, messages }: Args): { name: string; mcp: bo
 }
 
 export function commandWords(argument: string): string[] {
-	return argument.startsWith('{"mcp":') ? JSON.parse(argument).words : splitWords(argument);
+	const words: string[] = argument.startsWith('{"mcp":') ? JSON.parse(argument).words : splitWords(argument);
+	// Node's parser would take a prompt that starts with a dash for an option.
+	const index = words.indexOf("--prompt");
+	return index < 0 || !/^-.*\s/s.test(words[index + 1] ?? "")
+		? words
+		: words.toSpliced(index, 2, `--prompt=${words[index + 1]}`);
 }
 
 export function registerFlags(pi: ExtensionAPI, args: Args): void {

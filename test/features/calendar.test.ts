@@ -175,3 +175,26 @@ test("a daily event fires once on each day, changeover days included, however la
 		{ seed: 8, numRuns: 200 },
 	);
 });
+
+test("an event does not take on the flags of the Pi that fires it, nor run once it is cancelled", async () => {
+	const box = await sandbox({
+		"~/.pi/agent/extensions/gate.ts":
+			'export default (pi) => pi.on("tool_call", () => ({ block: true, reason: "Gated." }));',
+	});
+	await create(box, "--prompt", "Work");
+	const {
+		events: [event],
+		version,
+	} = JSON.parse(box.read(EVENTS));
+	box.write({
+		[EVENTS]: { version, events: Array.from({ length: 9 }, (_, n) => ({ ...event, id: `e${n}`, next: Date.now() })) },
+	});
+	const { promise, resolve } = Promise.withResolvers();
+	box.model.script.push(...Array(8).fill(() => promise));
+	box.rpc(["--no-extensions", "-e", ROOT, "--tools", "read"]);
+	await expect.poll(() => box.model.requests.length).toBe(8);
+	await calendar(box, "cancel", "e8");
+	resolve(calls(["bash", { command: "true" }]));
+	await expect.poll(() => calendar(box, "history", "e8")).toContain("cancelled while it waited");
+	expect(box.model.requests.findLast(({ result }) => result).result).toBe("Gated.");
+});

@@ -165,8 +165,10 @@ test("after SIGKILL resume repeats no finished step, and two processes cannot ha
 	box.write({
 		[FILE]: { jobs: { a: job("echo new >> log", "echo a >> log", { prompt: "Think" }, "echo c >> log") } },
 	});
+	expect((await box.po(["workflow", "resume"])).stderr).toContain("which comes after it, has");
+	box.write({ [FILE]: { jobs: { a: job("echo a >> log", { prompt: "Think" }, "echo mended >> log") } } });
 	expect((await box.po(["workflow", "resume"])).code).toBe(0);
-	expect(box.read("log")).toBe("a\nnew\nc\n");
+	expect(box.read("log")).toBe("a\nmended\n");
 });
 
 test("one job runs on the artifacts in a folder", async () => {
@@ -251,4 +253,19 @@ test.each([
 	expect(readdirSync(box.path("out"))).toEqual(["_po", ...files]);
 	expect(box.model.requests[0].skills).toContain(firstSkill);
 	expect((await box.explain(["--domains", "engineering,blog"])).diagnostics).toEqual([]);
+});
+
+test("parallel checks each repair their own job, and waiting for a turn is no part of a job's time", async () => {
+	const box = await sandbox();
+	const side = (name) => ({ "timeout-minutes": 0.03, ...job(`sleep 1; echo "$WORKFLOW_FEEDBACK" > ${name}`) });
+	const check = (name) => ({ name: `Has ${name}`, run: `grep -q Has ${name}`, "restart-from": name });
+	const jobs = {
+		front: side("front"),
+		back: side("back"),
+		check: after(["front", "back"], { parallel: [check("front"), check("back")] }),
+	};
+	expect(
+		(await run(box, { "max-parallel": 1, env: { FIX_LOOP_MAX_CYCLES: 1 }, jobs }, "--prompt", "- a list")).code,
+	).toBe(0);
+	expect(box.read("back")).toBe("check / Has back: It exited with code 1.\n");
 });

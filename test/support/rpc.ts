@@ -1,6 +1,6 @@
 import { once } from "node:events";
 
-/** Drives a `pi --mode rpc` process. `answer` replies to dialogs; without it they are dismissed. */
+/** Drives a `pi --mode rpc` process. `answer` replies to dialogs; without it they are dismissed, and `null` leaves one open. */
 export function rpcClient(child, answer = () => undefined) {
 	const events = [];
 	const waiters = new Set();
@@ -21,7 +21,7 @@ export function rpcClient(child, answer = () => undefined) {
 			if (["select", "confirm", "input", "editor"].includes(event.method)) {
 				const value = answer(event);
 				const reply = value === undefined ? { cancelled: true } : { value, confirmed: value };
-				write({ type: "extension_ui_response", id: event.id, ...reply });
+				if (value !== null) write({ type: "extension_ui_response", id: event.id, ...reply });
 			}
 			for (const waiter of waiters) waiter(event);
 		}
@@ -48,6 +48,7 @@ export function rpcClient(child, answer = () => undefined) {
 		events,
 		next,
 		send,
+		answer: (id, value) => void write({ type: "extension_ui_response", id, value }),
 		ui,
 		/** Sends a prompt or command and waits for its end. Resolves to the notices that it caused. */
 		async prompt(message) {

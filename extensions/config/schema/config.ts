@@ -25,13 +25,20 @@ const autoCapture = z
 		stopPhrases: texts,
 		utteranceIdleMs: z.int().min(1500).max(10_000),
 		transcriptionTimeoutMs: z.int().min(1000).max(120_000),
-		tts: z.strictObject({ engine: z.enum(["macos-say"]), voice: text, rate: z.int().min(80).max(500) }).partial(),
+		tts: z
+			.strictObject({
+				engine: z.enum(["macos-say", "piper", "espeak-ng"]),
+				binary: text,
+				voice: text,
+				rate: z.int().min(80).max(500),
+			})
+			.partial(),
 	})
 	.partial();
 
 const voice = z
 	.strictObject({
-		engine: z.enum(["auto", "whisper-cpp", "openai-whisper", "mlx-whisper"]),
+		engine: z.enum(["auto", "whisper-cpp", "openai-whisper", "mlx-whisper", "command"]),
 		language: text,
 		recorder: z.strictObject({ binary: text, device: text }).partial(),
 		adapters: z
@@ -39,6 +46,7 @@ const voice = z
 				"whisper-cpp": adapter.extend({ model: z.strictObject({ path: text }).optional() }),
 				"openai-whisper": adapter,
 				"mlx-whisper": adapter,
+				command: z.strictObject({ binary: text, args: texts.describe("With {file} and {language}.") }).partial(),
 			})
 			.partial(),
 		autoCapture: autoCapture.describe("Personal file only."),

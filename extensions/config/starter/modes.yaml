@@ -16,6 +16,7 @@ default:
     - autocompact # summaries made in the background, so you never wait for one
     - log # a local record of what is used, for /po usage
     - method # /method: playbooks for everyday engineering work
+    - voice # /voice: local dictation and hands-free conversation
 
 # A layer is a bundle of packages that modes can add.
 layers:

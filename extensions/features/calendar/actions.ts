@@ -3,6 +3,7 @@ import { findPlaces } from "../../config/places.ts";
 import { approves } from "../../session/approval.ts";
 import type { Parent } from "../../session/children/anchor.ts";
 import { required } from "../../session/parameters.ts";
+import { holderOf } from "../../session/store/lock.ts";
 import { changeState, draft, save } from "./editing.ts";
 import { findEvent, isOpen } from "./events.ts";
 import type { Action } from "./index.ts";
@@ -63,12 +64,16 @@ export async function act(
 		await save(scheduler, event, old);
 		const isLent =
 			event.trusted && !(await parent.session.trust.unattended(event.folder, findPlaces(event.folder), false));
-		return `${eventDetails(event)}${isLent ? "\nThe folder is trusted for this session only, so the event fails anywhere else. /po trust can save that." : ""}`;
+		return `${eventDetails(event)}${isLent ? "\nThe event needs its folder to be trusted, and no such decision is saved. /po trust there saves one." : ""}`;
 	}
 	if (action === "history") return eventHistory(calendar, old, MAX_ROWS);
 	if (action === "resume" || action === "run")
 		await confirm(`${action === "run" ? "Run" : "Resume"} this event?`, eventDetails(old));
-	if (action !== "run") return eventRow(await changeState(scheduler, old.id, action as "pause"));
+	if (action !== "run") {
+		const row = eventRow(await changeState(scheduler, old.id, action as "pause"));
+		const holder = action === "cancel" && holderOf(calendar.path(old, "run.lock"));
+		return holder ? `${row}\nThe run that process ${holder} has begun goes on.` : row;
+	}
 	const done = scheduler.run(old, Date.now());
 	if (parent.ctx.hasUI) return `Started ${old.id}. Its history will have the outcome.`;
 	const [, occurrence] = await done;

@@ -49,7 +49,9 @@ export function keepAlarm(session: Session, ctx: ExtensionContext, scheduler: Sc
 		else unwatchFile(store.path, set);
 		set();
 	};
-	session.events.on("loadout", () => turn(session.idles(ctx) && session.hasFeature("calendar")));
+	// Such a launch has asked for less than an event may need.
+	const isRestricted = session.args.noMcp || session.args.projectTrustOverride === false;
+	session.events.on("loadout", () => turn(session.idles(ctx) && !isRestricted && session.hasFeature("calendar")));
 	session.pi.on("session_shutdown", () => turn(false));
 	return set;
 }

@@ -81,7 +81,7 @@ export async function draft(parent: Parent, { anchor }: Scheduler, fields: Event
 			action,
 			input,
 			folder,
-			trusted: config.trusted,
+			trusted: config.trusted || (old?.folder === folder && old.trusted),
 			selection,
 			model,
 			timeoutMinutes,

@@ -98,10 +98,9 @@ export function isOpen({ state }: Event): boolean {
 }
 
 export function findEvent(events: Event[], wanted: string): Event {
-	const byId = events.find(({ id }) => id === wanted.trim().toLowerCase());
-	const [named, ...others] = byId
-		? [byId]
-		: events.filter((event) => event.name === wanted && event.state !== "cancelled");
+	const byId = events.filter(({ id }) => id === wanted.trim().toLowerCase());
+	const namesakes = events.filter(({ name }) => name === wanted);
+	const [named, ...others] = [byId, namesakes.filter(isOpen), namesakes].find(({ length }) => length > 0) ?? [];
 	if (named && others.length === 0) return named;
 	throw new Error(
 		named

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { errorMessage } from "../../config/diagnostic.ts";
 import type { BackgroundWork } from "../../session/background.ts";
 import { Anchor } from "../../session/children/anchor.ts";
@@ -18,6 +19,7 @@ export class Scheduler implements BackgroundWork {
 	readonly calendar: Calendar;
 	private readonly slots = new Slots(() => MAX_CONCURRENT);
 	private readonly going = new Map<string, { controller: AbortController; done: Promise<unknown> }>();
+	private states: { version: string; byId: Map<string, Event["state"]> } | undefined;
 	private isEnded = false;
 
 	constructor(calendar: Calendar) {
@@ -71,6 +73,9 @@ export class Scheduler implements BackgroundWork {
 				await this.calendar.record(event, occurrence);
 				const { fire } = await import("./fire.ts");
 				return await this.slots.run(async () => {
+					const state = this.stateOf(event);
+					if (state !== event.state && (state === "paused" || state === "cancelled"))
+						return { status: "skipped", note: `It was ${state} while it waited its turn.` };
 					const startedAt = Date.now();
 					const { output, error } = await withDeadline(
 						event.timeoutMinutes ?? DEFAULT_MINUTES,
@@ -113,6 +118,17 @@ export class Scheduler implements BackgroundWork {
 		for (const { controller } of this.going.values())
 			controller.abort(new Ended("interrupted", "The Pi that ran it was closed."));
 		await Promise.all(this.going.values().map(({ done }) => done));
+	}
+
+	private stateOf({ id }: Event): Event["state"] | undefined {
+		const { events } = this.calendar;
+		const { ino, mtimeMs } = statSync(events.path);
+		if (this.states?.version !== `${ino} ${mtimeMs}`)
+			this.states = {
+				version: `${ino} ${mtimeMs}`,
+				byId: new Map(events.read().events.map((event) => [event.id, event.state])),
+			};
+		return this.states.byId.get(id);
 	}
 
 	private async conclude(event: Event, occurrence: Occurrence): Promise<[Event, Occurrence]> {

@@ -1,6 +1,7 @@
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import type { Feature } from "../../session/features.ts";
+import type { Session } from "../../session/session.ts";
 import { type Answers, askSchema, prepareArguments } from "./questions.ts";
 
 type Outcome = { status: "answered"; answers: Answers } | { status: "dismissed" | "unavailable" };
@@ -11,7 +12,7 @@ const NO_ANSWER = {
 		"Unavailable: no user can answer in this session. Go on only where that is safe, and say what you assumed.",
 };
 
-export default function userFeedback(): Feature {
+export default function userFeedback({ features }: Session): Feature {
 	const tool: ToolDefinition<typeof askSchema, Outcome> = {
 		name: "ask_user",
 		label: "ask",
@@ -26,7 +27,14 @@ export default function userFeedback(): Feature {
 		async execute(_id, { questions }, signal, _onUpdate, ctx) {
 			const ask =
 				ctx.mode === "tui" ? (await import("./dialog.ts")).askInTerminal : (await import("./client.ts")).askClient;
-			const answers = ctx.hasUI && !signal?.aborted ? await ask(ctx, questions, signal) : undefined;
+			const answered = new AbortController();
+			const either = AbortSignal.any([answered.signal, signal ?? answered.signal]);
+			const listener = features.get("voice")?.listener?.();
+			const spoken = listener && (await import("./spoken.ts")).askAloud(listener, questions, either);
+			// The dialog shows all the same, and stays if the microphone closes.
+			const typed = ctx.hasUI && !signal?.aborted ? ask(ctx, questions, either) : undefined;
+			const answers = await Promise.race([typed, spoken?.then((said) => said ?? typed) ?? typed]);
+			answered.abort();
 			if (!answers) {
 				const status = ctx.hasUI ? "dismissed" : "unavailable";
 				return { content: [{ type: "text", text: NO_ANSWER[status] }], details: { status } };

@@ -42,6 +42,7 @@ export async function workflowCommand(parent: Parent, runs: Runs, argument: stri
 			);
 			return show(ctx, `Started run ${run.state.header.id}. /workflow shows it.`);
 		}
+		process.once("SIGINT", () => void runs.stop(run.state).catch(() => {}));
 		if (!["completed", "partial"].includes((await done).status)) process.exitCode = 1;
 		await show(ctx, inertCode(summary(run.state)));
 	};

@@ -5,7 +5,7 @@ import { findWorkflows, repositoryWorkflows } from "../../catalog/workflows.ts";
 import type { Config } from "../../config/config.ts";
 import { attempt, errorMessage } from "../../config/diagnostic.ts";
 import { unknownName } from "../../config/names.ts";
-import { resolvePath } from "../../config/places.ts";
+import { resolvePath, samePath } from "../../config/places.ts";
 import { toChoice } from "../../selection/selection.ts";
 import type { Parent } from "../../session/children/anchor.ts";
 import type { Stage } from "../../session/children/stage.ts";
@@ -84,6 +84,8 @@ export async function launch(parent: Parent, given: Stage, order: Order): Promis
 	const earlier = order.file && !state.exists ? undefined : state.header;
 	const { file = earlier?.file ?? "", prompt = earlier?.prompt ?? "" } = order;
 	requireTrusted(given.sources.config, file);
+	if (earlier && !order.file && !samePath(earlier.repository, places.repository))
+		throw new Error(`Run ${earlier.id} works in ${earlier.repository}. Resume it from there.`);
 	const workflow = await readWorkflow(file, variablesFor(prompt, state.folder));
 	if (earlier && (earlier.name !== workflow.name || earlier.prompt !== prompt))
 		throw new Error(
@@ -131,12 +133,14 @@ export async function launch(parent: Parent, given: Stage, order: Order): Promis
 			throw new Error(
 				`${workflow.name} allows ${workflow.maxRuns} at a time, and run ${others[0]?.header.id} is going.`,
 			);
+		if (!only && earlier) requireUnbrokenPast(run);
 		for (const need of only?.needs ?? []) requireHandOver(run, need);
 		const { majorMode, domains, profile, workspace } = stage.choice;
 		state.saveHeader({
 			id: earlier?.id ?? id,
 			name: workflow.name,
 			file,
+			repository: places.repository,
 			prompt,
 			selection: {
 				majorMode: majorMode.value,
@@ -177,6 +181,23 @@ export async function launch(parent: Parent, given: Stage, order: Order): Promis
 		return header;
 	};
 	return { run, finish };
+}
+
+/** A new step before finished ones would leave them out of date, and a finished step is never repeated. */
+function requireUnbrokenPast({ workflow, state }: Run): void {
+	const gaps = new Map<string, Step | undefined>();
+	for (const { id, needs, groups } of workflow.jobs.values()) {
+		let gap = needs.map((need) => gaps.get(need)).find(Boolean);
+		for (const group of groups) {
+			const finished = group.filter(({ key }) => state.job(id).steps[key]?.status === "completed");
+			if (gap && finished[0])
+				throw new Error(
+					`${gap.at()}: This step has not run, and "${finished[0].label}", which comes after it, has. Undo the change, or start a new run.`,
+				);
+			gap ??= group.find((step) => !finished.includes(step));
+		}
+		gaps.set(id, gap);
+	}
 }
 
 /** A job that another machine ran may have left only its artifacts. If its state is here too, that counts. */

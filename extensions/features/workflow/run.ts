@@ -1,4 +1,5 @@
 import { EventEmitter, setMaxListeners } from "node:events";
+import { once } from "../../catalog/once.ts";
 import { errorMessage } from "../../config/diagnostic.ts";
 import type { Stage } from "../../session/children/stage.ts";
 import { withDeadline } from "../../session/deadline.ts";
@@ -28,8 +29,8 @@ export class Run extends EventEmitter<{ step: [job: Job, step: Step, record: Ste
 	readonly castOf: (step: Step) => Cast;
 	/** What each running step has printed or said so far. */
 	readonly live = new Map<StepRecord, () => string>();
-	/** Those with a process left, such as a server for later steps. They end with the run. */
-	readonly commands = new Set<Supervised>();
+	/** Those with a process left, such as a server for later steps. They end with the run, or when their job restarts. */
+	readonly commands = new Map<Supervised, string>();
 	private readonly slots: Slots;
 	private readonly repairs = new Map<Step, number>();
 
@@ -89,12 +90,14 @@ export class Run extends EventEmitter<{ step: [job: Job, step: Step, record: Ste
 					// A repair has called this attempt off.
 					if (controller.signal.aborted) continue;
 					running.delete(job.id);
-					const target = signal.aborted ? undefined : this.repairFrom(failures, jobs);
-					if (target) {
-						const again = reachable(target, dependantsOf);
+					if (!signal.aborted && this.takeRepair(failures, jobs)) {
+						const again = new Set(
+							failures.flatMap(({ step }) => [...reachable(step.restartFrom ?? "", dependantsOf)]),
+						);
 						const stale = [...again].flatMap((id) => running.get(id) ?? []);
 						for (const { controller: other } of stale) other.abort(new Error("A repair restarted it."));
 						await Promise.all(stale.map(({ done }) => done));
+						await Promise.all([...this.commands].map(([command, id]) => again.has(id) && command.stop()));
 						for (const id of again) for (const known of [running, failed, passed]) known.delete(id);
 						this.reset(
 							[...jobs.keys()].filter((id) => again.has(id)),
@@ -118,24 +121,28 @@ export class Run extends EventEmitter<{ step: [job: Job, step: Step, record: Ste
 		} finally {
 			for (const { controller } of running.values()) controller.abort(new Error("The run failed."));
 			await Promise.all(running.values().map(({ done }) => done));
-			await Promise.all(this.commands.values().map((command) => command.stop()));
+			await Promise.all(this.commands.keys().map((command) => command.stop()));
 		}
 	}
 
-	private async runJob(job: Job, outer: AbortSignal): Promise<Failure[]> {
-		const steps = async (signal: AbortSignal): Promise<Failure[]> => {
-			for (const group of job.groups) {
-				const failures = (await Promise.all(group.map((step) => this.runStep(job, step, signal)))).flat();
-				if (failures.length > 0) return failures;
-			}
-			return [];
-		};
+	private async runJob(job: Job, signal: AbortSignal): Promise<Failure[]> {
 		// Waiting for its first turn does not count against the job's time.
-		if (job.timeoutMinutes !== undefined) await this.slots.run(async () => {}, outer).catch(() => {});
-		return withDeadline(job.timeoutMinutes, outer, steps);
+		const end = once(() => Date.now() + (job.timeoutMinutes ?? Infinity) * 60_000);
+		const minutesFor = (step: Step): number =>
+			Math.min(step.timeoutMinutes, Math.max(0, end() - Date.now()) / 60_000);
+		for (const group of job.groups) {
+			const failures = (await Promise.all(group.map((step) => this.runStep(job, step, minutesFor, signal)))).flat();
+			if (failures.length > 0) return failures;
+		}
+		return [];
 	}
 
-	private async runStep(job: Job, step: Step, outer: AbortSignal): Promise<Failure[]> {
+	private async runStep(
+		job: Job,
+		step: Step,
+		minutesFor: (step: Step) => number,
+		outer: AbortSignal,
+	): Promise<Failure[]> {
 		const attempt = async (signal: AbortSignal): Promise<Failure[]> => {
 			const { steps } = this.state.job(job.id);
 			const { attempts = 0, cost = 0 } = steps[step.key] ?? {};
@@ -162,33 +169,36 @@ export class Run extends EventEmitter<{ step: [job: Job, step: Step, record: Ste
 		};
 		try {
 			if (this.state.job(job.id).steps[step.key]?.status === "completed") return [];
-			return await this.slots.run(() => withDeadline(step.timeoutMinutes, outer, attempt), outer);
+			return await this.slots.run(() => withDeadline(minutesFor(step), outer, attempt), outer);
 		} catch (error) {
 			return [{ job, step, note: errorMessage(error), isFault: false }];
 		}
 	}
 
-	/** The job to go back to, if every failure is a check that may have another repair. Of several, the earliest. */
-	private repairFrom(failures: Failure[], jobs: Map<string, Job>): string | undefined {
+	/** Whether every failure is a check that may have another repair, which it then has. */
+	private takeRepair(failures: Failure[], jobs: Map<string, Job>): boolean {
 		const mayRepair = ({ step, isFault }: Failure): boolean =>
 			isFault &&
 			jobs.has(step.restartFrom ?? "") &&
 			(this.repairs.get(step) ?? 0) < Number(step.env.FIX_LOOP_MAX_CYCLES ?? DEFAULT_REPAIRS);
-		if (failures.length === 0 || !failures.every(mayRepair)) return undefined;
+		if (failures.length === 0 || !failures.every(mayRepair)) return false;
 		for (const { step } of failures) this.repairs.set(step, (this.repairs.get(step) ?? 0) + 1);
-		return jobs.keys().find((id) => failures.some(({ step }) => step.restartFrom === id));
+		return true;
 	}
 
 	/** The last first, so that a crash never leaves a finished job after an unfinished one. */
 	private reset(ids: string[], failures: Failure[]): void {
-		const feedback = failures.map(({ job, step, note }) => `${job.id} / ${step.label}: ${note}`).join("\n\n");
+		const findings = Map.groupBy(failures, ({ step }) => step.restartFrom);
 		for (const id of ids.toReversed()) {
 			const record = this.state.job(id);
 			for (const step of Object.values(record.steps)) step.status = "pending";
-			record.feedback = id === ids[0] ? feedback : undefined;
+			record.feedback = findings
+				.get(id)
+				?.map(({ job, step, note }) => `${job.id} / ${step.label}: ${note}`)
+				.join("\n\n");
 			this.state.saveJob(id);
 		}
-		this.emit("repair", `Restarting from ${ids[0]}.`);
+		this.emit("repair", `Restarting from ${[...findings.keys()].join(", ")}.`);
 	}
 
 	private explain({ job, step, note }: Failure): string {

@@ -13,6 +13,7 @@ const headerSchema = Type.Object({
 	id: Type.String(),
 	name: Type.String(),
 	file: Type.String(),
+	repository: Type.String(),
 	prompt: Type.String(),
 	selection: selectionSchema,
 	model: text,

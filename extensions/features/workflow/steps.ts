@@ -33,11 +33,11 @@ const reportSchema = Type.Object({
 });
 
 export async function perform(attempt: Attempt): Promise<Verdict> {
-	const { run, step, record } = attempt;
+	const { run, step } = attempt;
 	const paths = step.artifacts.map((name) => join(run.state.folder, name));
 	for (const path of paths) mkdirSync(dirname(path), { recursive: true });
 	// What an earlier attempt left may be half written, or the very thing that needs repair.
-	const left = paths.map((path) => (record.attempts > 1 ? versionOf(path) : undefined));
+	const left = paths.map(versionOf);
 	const missing = (): string[] => paths.filter((path, index) => [undefined, left[index]].includes(versionOf(path)));
 	const verdict = await (step.kind === "shell" ? runShell(attempt) : runPrompt(attempt, missing));
 	if (verdict.status === "complete" && missing().length > 0)
@@ -67,7 +67,7 @@ async function runShell({ run, job, step, record, signal }: Attempt): Promise<Ve
 	const runner = await session.features.require(session, ctx, "runner");
 	if (!runner.supervise) throw new Error("Shell steps need the runner, which this system lacks.");
 	const command: Supervised = await runner.supervise({ ...call, cwd: run.cwd, env, command: step.label });
-	run.commands.add(command);
+	run.commands.set(command, job.id);
 	run.live.set(record, command.recent);
 	const code = await command.exit(signal);
 	if (!command.isAlive()) run.commands.delete(command);

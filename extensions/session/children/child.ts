@@ -5,6 +5,7 @@ import {
 	type ExtensionContext,
 	getAgentDir,
 	type ModelRuntime,
+	parseArgs,
 	type SessionManager,
 	SettingsManager,
 	type UsageRecord,
@@ -174,17 +175,15 @@ async function createChild(anchor: Anchor, spec: ChildSpec): Promise<{ agent: Ag
 	const { folder, trusted } = spec.home ?? { folder: ctx.cwd, trusted: parent.trust.forPi(ctx, spec.sources.config) };
 	const [{ model, thinking } = {}] = spec.models;
 	const { tools, excludeTools = [] } = spec.limits ?? {};
+	// What the launch gave its own conversation is not for work that only happens to run in its process.
+	const { extensions, offline, noMcp, unknownFlags } = parent.args;
+	const launched = spec.detached ? { ...parseArgs([]), extensions, offline, noMcp, unknownFlags } : parent.args;
 	const args: Args = {
-		...parent.args,
-		...narrow(parent.args, {
+		...launched,
+		...narrow(launched, {
 			tools,
-			excludeTools: [
-				...excludeTools,
-				...(tools ? turnedOff(parent.args, parent.pi.getSettings().defaultTools) : []),
-			],
+			excludeTools: [...excludeTools, ...(tools ? turnedOff(launched, parent.pi.getSettings().defaultTools) : [])],
 		}),
-		// What the launch gave its own conversation is not for work that only happens to run in its process.
-		...(spec.detached && { systemPrompt: undefined, appendSystemPrompt: undefined, skills: undefined }),
 		inspecting: spec.inspecting,
 		messages: [],
 		model: model && modelName(model),
@@ -197,7 +196,8 @@ async function createChild(anchor: Anchor, spec: ChildSpec): Promise<{ agent: Ag
 		env: {},
 		...spec,
 		home: folder,
-		hostMcp: !args.noMcp && parent.servers.client() === "pi",
+		hostMcp:
+			!args.noMcp && (parent.servers.client() === "pi" || (Boolean(parent.args.noExtensions) && !args.noExtensions)),
 		inherits: (mode) =>
 			(mode === "plan" && startedInPlan) || (followed.includes(mode) && anchor.session.minorModes.isOn(mode)),
 		artifacts: spec.detached ? undefined : artifactsFolder(parent, ctx),

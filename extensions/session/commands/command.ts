@@ -1,4 +1,4 @@
-import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { fuzzyFilter, replaceControlCharacters } from "@earendil-works/pi-tui";
 import { fail } from "../output.ts";
@@ -41,7 +41,7 @@ export async function untilIdle(ctx: ExtensionCommandContext): Promise<void> {
 	while (!ctx.isIdle()) await ctx.waitForIdle();
 }
 
-export function requireModel({ model, modelRegistry }: ExtensionCommandContext): void {
+export function requireModel({ model, modelRegistry }: ExtensionContext): void {
 	if (!model || !modelRegistry.hasConfiguredAuth(model))
 		throw new Error("Pi has no model to use. See /login and /model.");
 }

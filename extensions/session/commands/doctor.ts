@@ -1,9 +1,7 @@
-import { accessSync, constants } from "node:fs";
-import { delimiter, resolve } from "node:path";
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Hook } from "../../catalog/hooks.ts";
 import { once } from "../../catalog/once.ts";
-import { attempt, type Diagnostic, errorMessage } from "../../config/diagnostic.ts";
+import { type Diagnostic, errorMessage } from "../../config/diagnostic.ts";
 import { resolvePath } from "../../config/places.ts";
 import { distinct, type Loadout, resolveLoadout } from "../../selection/loadout.ts";
 import type { Sources } from "../../selection/selection.ts";
@@ -13,8 +11,9 @@ import { hookName } from "../hooks/dispatcher.ts";
 import { withMcp } from "../host.ts";
 import { describeSelection } from "../notices.ts";
 import { withProgress } from "../output.ts";
+import { findProgram } from "../programs.ts";
 import type { Session } from "../session.ts";
-import { type Finding, showFindings, trustFindings } from "./findings.ts";
+import { type Finding, outcome, showFindings, trustFindings } from "./findings.ts";
 import { findNeeds } from "./needs.ts";
 import { syncPackage } from "./sync.ts";
 
@@ -84,18 +83,8 @@ async function checkServer(ctx: ExtensionCommandContext, use: SelectedServer, st
 	);
 }
 
-function outcome(subject: string, check: Promise<string>): Promise<Finding> {
-	return check.then(
-		(text) => ({ level: "ok", subject, text }),
-		(error) => ({ level: "error", subject, text: errorMessage(error) }),
-	);
-}
-
 function missing(subject: string, program: string, cwd: string): Finding | undefined {
-	const places = program.includes("/") ? [cwd] : (process.env.PATH ?? "").split(delimiter);
-	const runs = (folder: string): unknown =>
-		attempt([], "", () => accessSync(resolvePath(resolve(cwd, folder), program), constants.X_OK) ?? true);
 	// Windows finds programs by their extensions too.
-	if (process.platform === "win32" || places.some(runs)) return undefined;
+	if (process.platform === "win32" || findProgram(program, cwd)) return undefined;
 	return { level: "error", subject, text: `The program ${program} was not found. Install it, or put it on PATH.` };
 }

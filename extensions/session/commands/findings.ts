@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Config } from "../../config/config.ts";
-import { withoutCredentials } from "../../config/diagnostic.ts";
+import { errorMessage, withoutCredentials } from "../../config/diagnostic.ts";
 import { counted } from "../explanation-text.ts";
 import { inert, show } from "../output.ts";
 import { HOW_TO_TRUST } from "../trust.ts";
@@ -41,4 +41,11 @@ export function trustFindings({ places, trusted }: Config): Finding[] {
 			text: `The repository is not trusted, so Po skipped its .po. ${HOW_TO_TRUST}`,
 		},
 	];
+}
+
+export function outcome(subject: string, check: Promise<string>): Promise<Finding> {
+	return check.then(
+		(text) => ({ level: "ok", subject, text }),
+		(error) => ({ level: "error", subject, text: errorMessage(error) }),
+	);
 }

@@ -1,0 +1,116 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { type IncomingMessage, request } from "node:http";
+import { type AddressInfo, createServer } from "node:net";
+import { availableParallelism } from "node:os";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { spawnTethered, type Tethered } from "../../../native/tether.ts";
+import type { Engine } from "./engines.ts";
+import { SAMPLE_RATE } from "./microphone.ts";
+
+const HOST = "127.0.0.1";
+/** Whisper encodes 30 seconds in 1,500 positions, however short the audio. With far fewer than it was trained on, it repeats itself. */
+const POSITIONS = { perSecond: 50, least: 512, spare: 128, all: 1500 };
+
+/** whisper.cpp's server, which keeps the model loaded. Its paths start with a secret, so that no web page can use it. */
+export function whisperServer(program: string, model: string, language: string): Engine {
+	const secret = `/${randomUUID()}`;
+	let running: Promise<Tethered & { port: number }> | undefined;
+	const start = (): NonNullable<typeof running> => {
+		if (running) return running;
+		const own = freePort().then((port) => {
+			// Its threads spin as they wait for each other, so one that has to share a core holds them all up.
+			const threads = Math.max(1, Math.min(8, availableParallelism() - 1));
+			const server = spawnTethered(program, [
+				"-m",
+				model,
+				"-l",
+				language,
+				"-t",
+				`${threads}`,
+				"-nt",
+				"-sns",
+				"--host",
+				HOST,
+				"--port",
+				`${port}`,
+				"--request-path",
+				secret,
+			]);
+			server.child.stdout.resume();
+			void server.ended.then(() => {
+				if (running === own) running = undefined;
+			});
+			return { ...server, port };
+		});
+		running = own;
+		return own;
+	};
+	const close = (): void => {
+		void running?.then(
+			({ stop }) => stop(),
+			() => {},
+		);
+		running = undefined;
+	};
+	return {
+		description: `${program} with ${model}`,
+		warm: () => void start().catch(() => {}),
+		close,
+		async transcribe(wav, signal) {
+			const { port, ended, child } = await start();
+			const audio = readFileSync(wav);
+			const { perSecond, least, spare, all } = POSITIONS;
+			const form = new FormData();
+			form.set("file", new Blob([audio]), "speech.wav");
+			form.set(
+				"audio_ctx",
+				`${Math.min(all, Math.max(least, Math.ceil((audio.length / 2 / SAMPLE_RATE) * perSecond) + spare))}`,
+			);
+			for (;;) {
+				try {
+					const reply = JSON.parse(await post(port, `${secret}/inference`, form, signal));
+					if (typeof reply.text !== "string") throw new Error(String(reply.error));
+					return reply.text;
+				} catch (error) {
+					const { code } = error as NodeJS.ErrnoException;
+					if (child.exitCode !== null || child.signalCode !== null)
+						throw new Error(`whisper-server ended: ${await ended}`);
+					// It would go on with the abandoned audio, and keep the next waiting.
+					if (signal.aborted) close();
+					signal.throwIfAborted();
+					// It listens only once it has loaded the model.
+					if (code !== "ECONNREFUSED" && code !== "ECONNRESET") throw error;
+					await sleep(50);
+				}
+			}
+		},
+	};
+}
+
+/** Not `fetch`, which Pi sends through the user's proxy. */
+async function post(port: number, path: string, form: FormData, signal: AbortSignal): Promise<string> {
+	const encoded = new Response(form);
+	const body = Buffer.from(await encoded.arrayBuffer());
+	const sent = request({
+		host: HOST,
+		port,
+		path,
+		method: "POST",
+		agent: false,
+		signal,
+		headers: Object.fromEntries(encoded.headers),
+	});
+	const [response] = (await once(sent.end(body), "response")) as [IncomingMessage];
+	return text(response);
+}
+
+async function freePort(): Promise<number> {
+	const server = createServer().listen(0, HOST);
+	await once(server, "listening");
+	const { port } = server.address() as AddressInfo;
+	await once(server.close(), "close");
+	return port;
+}
