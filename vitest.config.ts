@@ -5,9 +5,9 @@ export default defineConfig(({ mode }) => ({
 		mode === "voice"
 			? {
 					include: ["test/voice/*.test.ts"],
-					testTimeout: 300_000,
+					testTimeout: 180_000,
 					hookTimeout: 600_000,
-					expect: { poll: { timeout: 90_000 } },
+					expect: { poll: { timeout: 45_000 } },
 					maxWorkers: 1,
 				}
 			: {
