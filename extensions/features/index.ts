@@ -17,5 +17,6 @@ export const featureModules: FeatureModules = {
 	workflow: () => import("./workflow/index.ts"),
 	calendar: () => import("./calendar/index.ts"),
 	voice: () => import("./voice/index.ts"),
+	author: () => import("./author/index.ts"),
 	log: () => import("./log/index.ts"),
 };

@@ -61,8 +61,8 @@ export interface Feature {
 	options?: Record<string, TSchema & { description?: string }>;
 	/** Its part of the system prompt. */
 	section?(): string;
-	/** Whether its tools keep to plan mode by themselves. */
-	mayPlan?: boolean;
+	/** Its tools that keep to plan mode by themselves. */
+	mayPlan?: AnyTool[];
 	/** For the task graph. `start` starts all or none, and its results follow the runs. */
 	subagents?: {
 		start(ctx: ExtensionContext, requests: Delegation[]): Promise<Delegated[]>;
@@ -163,6 +163,10 @@ export class Features {
 
 	get(name: string): Feature | undefined {
 		return this.loaded.get(name);
+	}
+
+	toolsThatMayPlan(): AnyTool[] {
+		return [...this.loaded.values()].flatMap(({ mayPlan = [] }) => mayPlan);
 	}
 
 	toolsOf(name: string): AnyTool[] {

@@ -1,7 +1,18 @@
 import { cpus } from "node:os";
 import { createSandbox } from "../support/sandbox.ts";
 
-const SUITES = ["startup", "catalog", "editing", "runner", "plugins", "sessions", "team", "automation", "voice"];
+const SUITES = [
+	"startup",
+	"catalog",
+	"editing",
+	"runner",
+	"plugins",
+	"sessions",
+	"team",
+	"automation",
+	"voice",
+	"author",
+];
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : SUITES;
 const figure = (value, unit) => {

@@ -150,8 +150,8 @@ test("/calendar shows the agenda with history, and runs and pauses", async () =>
 	terminal.submit("/calendar");
 	await terminal.shows(/Water the plants \(every 1h.*It has not run.*p pause {2}r run now/s);
 	terminal.keys("r");
-await terminal.shows("completed");
-terminal.keys("p");
+	await terminal.shows("completed");
+	terminal.keys("p");
 	await terminal.shows(/paused .*completed {2}0s {2}ok.*p resume/s);
 });
 

@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { doubtAbout } from "../../extensions/features/plan/read-only.ts";
 import { calls, FILESYSTEM_SERVER, openTerminal, sandbox, toolsOf } from "../support/index.ts";
@@ -145,8 +146,9 @@ test("the terminal shows the plan, and a fresh context holds only that", async (
 	const box = await sandbox();
 	box.model.script.push(calls(["plan_submit", { plan: PLAN }]), "Carrying on.");
 	const terminal = openTerminal(box, ["/plan long exploration"]);
-	await terminal.shows(/Fix the parser.*1\. Do this\..*Review the plan/s);
-	terminal.keys("Down", "Enter");
+	await terminal.shows(/Review the plan.*Fix the parser.*1\. Do this\./s);
+	await sleep(500);
+	terminal.keys("f");
 	await terminal.shows("Carrying on.");
 	expect([
 		sent(box).includes("long exploration"),

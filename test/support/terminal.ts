@@ -5,7 +5,7 @@ import { expect } from "vitest";
 import { isAlive, PI } from "./sandbox.ts";
 
 /** Runs Pi in a real terminal: a tmux server of the sandbox's own. */
-export function openTerminal(box, args = [], { rows = 50, env = {} } = {}) {
+export function openTerminal(box, args = [], { rows = 50, columns = 80, env = {} } = {}) {
 	const socket = join(box.root, `tmux-${box.cleanups.length}`);
 	const tmux = (...words) =>
 		execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", socket, ...words], {
@@ -13,7 +13,7 @@ export function openTerminal(box, args = [], { rows = 50, env = {} } = {}) {
 			encoding: "utf8",
 		});
 	const command = ["sh", "-c", '"$@"; echo "exit $?"; sleep 60', "sh", process.execPath, PI, ...args];
-	tmux("new-session", "-d", "-x", "80", "-y", String(rows), "-c", box.repo, ...command);
+	tmux("new-session", "-d", "-x", String(columns), "-y", String(rows), "-c", box.repo, ...command);
 	box.cleanups.push(async () => {
 		const shell = tmux("display-message", "-p", "#{pane_pid}").trim();
 		const children = spawnSync("pgrep", ["-P", shell], { encoding: "utf8" }).stdout.split("\n").filter(Boolean);
@@ -24,6 +24,8 @@ export function openTerminal(box, args = [], { rows = 50, env = {} } = {}) {
 	const screen = () => tmux("capture-pane", "-p");
 	const terminal = {
 		screen,
+		colors: () => tmux("capture-pane", "-p", "-e"),
+		resize: (x, y) => tmux("resize-window", "-x", String(x), "-y", String(y)),
 		keys: (...keys) => tmux("send-keys", ...keys),
 		type: (text) => tmux("send-keys", "-l", "--", text),
 		shows: (pattern) => expect.poll(screen).toMatch(pattern),

@@ -10,18 +10,22 @@ export async function virtualAudio(box) {
 	const socket = join(box.root, "audio.socket");
 	Object.assign(box.env, { PULSE_SERVER: `unix:${socket}`, XDG_RUNTIME_DIR: box.root });
 	box.write({ "~/.asoundrc": "pcm.!default { type pulse }\nctl.!default { type pulse }\n" });
-const end = Date.now() + 20_000;
+	const end = Date.now() + 20_000;
 	const modules = [
 		`native-protocol-unix socket=${socket} auth-anonymous=1`,
 		...["speaker", "mic"].map((name) => `null-sink sink_name=${name} norewinds=1`),
 	];
-	const server = box.start("pulseaudio", ["-n", "--exit-idle-time=-1", ...modules.map((module) => `--load=module-${module}`)], {
-		stdio: "ignore",
-	});
+	const server = box.start(
+		"pulseaudio",
+		["-n", "--exit-idle-time=-1", ...modules.map((module) => `--load=module-${module}`)],
+		{
+			stdio: "ignore",
+		},
+	);
 	while (!existsSync(socket) || (await box.run("pactl", ["set-default-source", "mic.monitor"])).code !== 0) {
-if (server.exitCode !== null || Date.now() > end) throw new Error("PulseAudio did not start.");
-await sleep(50);
-}
+		if (server.exitCode !== null || Date.now() > end) throw new Error("PulseAudio did not start.");
+		await sleep(50);
+	}
 	await box.run("pactl", ["set-default-sink", "speaker"]);
 	let files = 0;
 	const save = (samples) => {

@@ -32,6 +32,9 @@ layers:
   calendar:
     packages:
       - calendar # /calendar: prompts and workflows at set times
+  author:
+    packages:
+      - author # /author: review documents and images with the agent
 
 majorMode:
   minimal:
@@ -39,4 +42,4 @@ majorMode:
     layers: [team, task, workflow, calendar]
   copilot:
     description: Everyday coding.
-    layers: [team, task, workflow, calendar]
+    layers: [team, task, workflow, calendar, author]

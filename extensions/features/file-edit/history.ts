@@ -1,7 +1,8 @@
 import { relative } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { replaceControlCharacters } from "@earendil-works/pi-tui";
-import { describeChange, findHunks } from "../../session/files/diff.ts";
+import { describeChange } from "../../session/files/diff.ts";
+import { findHunks } from "../../session/files/find-hunks.ts";
 import type { Hunk } from "../../session/files/hunks.ts";
 import { Text } from "../../session/files/text.ts";
 import { inertCode } from "../../session/output.ts";

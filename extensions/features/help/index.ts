@@ -17,6 +17,8 @@ const PAGES = [
 	["po-use-team", "team", "Subagents, their models and limits, and tasks"],
 	["po-author-workflows", "workflows", "Writing and running workflows"],
 	["po-use-calendar", "calendar", "Scheduled events"],
+	["po-use-voice", "voice", "Dictation, auto mode and engines"],
+	["po-use-author", "author", "Canvases, notes and the grid"],
 	["po-use-method", "method", "The method and its skills"],
 	["po-use-editing", "editing", "Tags, edits and undo"],
 	["po-use-runner", "runner", "Background and interactive commands"],

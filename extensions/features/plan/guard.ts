@@ -7,14 +7,16 @@ const READERS = ["read", "grep", "find", "ls", "codemode", "tool_search"];
 const SHELLS = ["bash", "runs"];
 
 /** The tools that stay while planning: Pi's readers, the shell, and those that declare themselves read-only. */
-export function toolsForPlanning({ pi, features, tools, loadout }: Session): string[] {
-	const own = loadout.features
-		.flatMap(({ name }) => (features.get(name)?.mayPlan ? features.toolsOf(name) : []))
-		.filter((tool) => tools.provides(tool));
-	const declared = pi
+export function toolsForPlanning({ pi, features }: Session): string[] {
+	// By their schemas, since another extension may have a tool of the same name.
+	const own = features.toolsThatMayPlan().map(({ parameters }) => parameters);
+	const allowed = pi
 		.getAllTools()
-		.filter(({ annotations }) => annotations?.readOnlyHint && !annotations.destructiveHint);
-	return [...READERS, ...SHELLS, ...[...declared, ...own].map(({ name }) => name)];
+		.filter(
+			({ annotations, parameters }) =>
+				own.includes(parameters) || (annotations?.readOnlyHint && !annotations.destructiveHint),
+		);
+	return [...READERS, ...SHELLS, ...allowed.map(({ name }) => name)];
 }
 
 /** Hiding a tool does not stop a script, or a model that remembers it. */

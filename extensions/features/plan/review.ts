@@ -6,6 +6,7 @@ import { findPlaces, resolvePath } from "../../config/places.ts";
 import { openInEditor } from "../../session/editor.ts";
 import { inert, notify } from "../../session/output.ts";
 import type { Session } from "../../session/session.ts";
+import type { Choice } from "./viewer.ts";
 
 export type Verdict =
 	| { kind: "approved"; fresh: boolean; plan: string }
@@ -46,17 +47,21 @@ export async function review(
 	signal: AbortSignal | undefined,
 ): Promise<Verdict> {
 	const read = (): string => readFileSync(path, "utf8").trim();
-	while (ctx.hasUI) {
-		const choice = await ctx.ui.select(inert(`Review the plan\n${path}`), Object.values(CHOICES), { signal });
-		if (choice === undefined) break;
-		if (choice === CHOICES.approve || choice === CHOICES.fresh)
-			return { kind: "approved", fresh: choice === CHOICES.fresh, plan: read() };
-		if (choice === CHOICES.notes) {
-			const notes = (await ctx.ui.editor("What should change?"))?.trim();
-			if (notes) return { kind: "returned", notes, plan: read() };
-		} else if (ctx.mode === "tui") {
+	const askClient = async (): Promise<Choice | undefined> => {
+		const label = await ctx.ui.select(inert(`Review the plan\n${path}`), Object.values(CHOICES), { signal });
+		const kind = (Object.keys(CHOICES) as Choice["kind"][]).find((key) => CHOICES[key] === label);
+		return kind === "notes"
+			? { kind, notes: (await ctx.ui.editor("What should change?"))?.trim() ?? "" }
+			: kind && { kind };
+	};
+	const ask = ctx.mode === "tui" ? (await import("./viewer.ts")).planViewer(ctx, path, signal) : askClient;
+	for (let choice = ctx.hasUI ? await ask() : undefined; choice; choice = await ask()) {
+		if (choice.kind === "notes") {
+			if (choice.notes) return { kind: "returned", notes: choice.notes, plan: read() };
+		} else if (choice.kind !== "edit") return { kind: "approved", fresh: choice.kind === "fresh", plan: read() };
+		else if (ctx.mode === "tui")
 			await openInEditor(session, ctx, path).catch((error) => notify(ctx, errorMessage(error)));
-		} else {
+		else {
 			const edited = await ctx.ui.editor("The plan", read());
 			if (edited?.trim()) writeFileSync(path, `${edited.trim()}\n`);
 		}

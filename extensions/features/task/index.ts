@@ -56,5 +56,5 @@ export default function task(session: Session, startCtx: ExtensionContext): Feat
 			await (await import("./command.ts")).tasksCommand({ session, ctx }, boardOf(ctx), argument);
 		}),
 	});
-	return { tools: [tool], options: { shared: Type.Boolean({ description: "true or false" }) }, mayPlan: true };
+	return { tools: [tool], options: { shared: Type.Boolean({ description: "true or false" }) }, mayPlan: [tool] };
 }

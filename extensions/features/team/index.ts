@@ -53,7 +53,7 @@ export default function teamFeature(session: Session, startCtx: ExtensionContext
 			return mayDelegate() ? [subagent, intercom] : [intercom];
 		},
 		options: teamOptions,
-		mayPlan: true,
+		mayPlan: [subagent, intercom],
 		subagents: {
 			async start(ctx, requests) {
 				if (!session.tools.provides(subagent) || !pi.getAllTools().some(({ name }) => name === subagent.name))

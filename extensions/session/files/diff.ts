@@ -1,5 +1,5 @@
 import { type EditToolDetails, generateUnifiedPatch } from "@earendil-works/pi-coding-agent";
-import { growth, type Hunk, outerHunk } from "./hunks.ts";
+import { growth, type Hunk } from "./hunks.ts";
 import { fromBytes, type Span, type Text } from "./text.ts";
 
 const CONTEXT = 4;
@@ -35,22 +35,6 @@ export function describeChange(path: string, before: Text, after: Text, hunks: r
 		patch: patch.length > MAX_PATCH_LENGTH ? "" : `--- ${path}\n+++ ${path}\n${patch}`,
 		firstChangedLine: hunks[0] && hunks[0].start + 1,
 	};
-}
-
-/** The changed lines, for a writer that does not know them. A very large change counts as one block. */
-export function findHunks(before: Text, after: Text): Hunk[] {
-	const outer = outerHunk(before, after);
-	const { start, end, added } = outer;
-	if (Math.max(end - start, added) > MAX_DIFFED_LINES) return [outer];
-	const patch = generateUnifiedPatch("", before.slice(start, end), after.slice(start, start + added), 0);
-	return Array.from(
-		patch.matchAll(/(?<=\n)@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/g),
-		([, line, removed = 1, count = 1]) => {
-			// A hunk that removes nothing gives the line before it.
-			const first = start + Number(line) - Math.min(1, Number(removed));
-			return { start: first, end: first + Number(removed), added: Number(count) };
-		},
-	);
 }
 
 /** Each run of neighbouring hunks with its context, before and after. */

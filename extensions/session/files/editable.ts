@@ -6,6 +6,10 @@ export const MAX_EDITABLE_BYTES = 128 * MiB;
 /** As in Git, a file is binary if it has a NUL near its start. */
 const SNIFFED_BYTES = 8000;
 
+export function isBinary(content: Buffer): boolean {
+	return content.subarray(0, SNIFFED_BYTES).includes(0);
+}
+
 /** The content of a text file that Po may edit, or else why it may not. */
 export function readEditable(path: string, maxBytes = MAX_EDITABLE_BYTES): Buffer | string {
 	const stats = statSync(path);
@@ -13,7 +17,7 @@ export function readEditable(path: string, maxBytes = MAX_EDITABLE_BYTES): Buffe
 	if (stats.size > maxBytes) return `it is larger than ${maxBytes / MiB} MiB`;
 	if (!isWritable(path, stats.mode)) return "it is read-only";
 	const content = readFileSync(path);
-	return content.subarray(0, SNIFFED_BYTES).includes(0) ? "it is binary or UTF-16" : content;
+	return isBinary(content) ? "it is binary or UTF-16" : content;
 }
 
 /** The mode counts too, because root passes any access check. */
