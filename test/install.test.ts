@@ -4,7 +4,8 @@ import { cpSync, globSync, mkdirSync, readFileSync, symlinkSync } from "node:fs"
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { PI, ROOT, twoDomains } from "./support/index.ts";
+import { run } from "./features/team/support.ts";
+import { calls, PI, ROOT, twoDomains } from "./support/index.ts";
 import { startRegistry } from "./support/registry.ts";
 
 /** Installs `source` as a user would, with install scripts off unless told, and runs a scoped session on it. */
@@ -25,6 +26,11 @@ test("installs from a packed tarball, whose po finds Pi on PATH", { timeout: 180
 	await installAndRun(box, `npm:po-pack@file:${join(box.root, stdout.trim())}`);
 
 	expect(box.read("~/.pi/agent/npm/node_modules/po-pack/dist/extensions/main.cjs")).toContain("po-selection");
+
+	box.model.track("Help", calls(["bash", { command: "echo $((6 * 7))", interactive: true }]), ({ result }) => result);
+	box.model.script.push(run({ task: "Help" }));
+	await box.request([], {}, "/method delegate it");
+	expect(box.model.last.user).toMatch(/completed.*42/s);
 
 	mkdirSync(join(box.root, "bin"));
 	symlinkSync(PI, join(box.root, "bin/pi"));

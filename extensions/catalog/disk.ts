@@ -1,6 +1,6 @@
-import { readdirSync, statSync } from "node:fs";
+import { lstatSync, readdirSync, statSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
-import type { Diagnostic } from "../config/diagnostic.ts";
+import { attempt, type Diagnostic } from "../config/diagnostic.ts";
 import { compareNames } from "../config/names.ts";
 import { realPath } from "../config/places.ts";
 import { isRecord } from "../config/record.ts";
@@ -27,6 +27,11 @@ export function readJson(path: string): Record<string, unknown> {
 }
 
 /** False also for a link that dangles or loops. */
+/** A link that leads nowhere counts, so that reading it gives an error and the file is not silently left out. */
+export function isPresent(path: string): boolean {
+	return attempt([], path, () => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
+}
+
 export function isFolder(path: string): boolean {
 	try {
 		return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;

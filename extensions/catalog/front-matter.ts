@@ -11,9 +11,9 @@ export function readMarkdown(path: string): string {
 	return readText(path, MiB, { strict: false }).replace(/\r\n?/g, "\n");
 }
 
-/** Splits off front matter that starts on line 1. */
+/** Splits off front matter that has only blank lines before it. */
 export function parseMarkdown(text: string): Markdown {
-	const match = /^---[ \t]*\n((?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/.exec(text);
+	const match = /^\s*---[ \t]*\n((?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/.exec(text);
 	if (!match) return { fields: {}, body: text };
 	return { fields: parseFields(match[1] ?? ""), body: text.slice(match[0].length) };
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { attempt, type Diagnostic } from "../config/diagnostic.ts";
-import { optionalText, readJson } from "./disk.ts";
+import { isPresent, optionalText, readJson } from "./disk.ts";
 
 export type Layout = "agent-plugins" | "codex" | "claude" | "cursor";
 
@@ -29,7 +29,7 @@ export function hasAgentPluginsSchema(data: Record<string, unknown>): boolean {
 export function* readManifests(folder: string, diagnostics: Diagnostic[]): Generator<Manifest> {
 	for (const [layout, name] of MANIFESTS) {
 		const file = join(folder, name);
-		const data = existsSync(file) ? attempt(diagnostics, file, () => readJson(file)) : undefined;
+		const data = isPresent(file) ? attempt(diagnostics, file, () => readJson(file)) : undefined;
 		if (data && (layout !== "agent-plugins" || hasAgentPluginsSchema(data))) yield { layout, file, data };
 	}
 }

@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { attempt, type Diagnostic } from "../config/diagnostic.ts";
 import { isRecord } from "../config/record.ts";
-import { optionalText, readJson } from "./disk.ts";
+import { isPresent, optionalText, readJson } from "./disk.ts";
 import { localSource, type PluginRef } from "./plugin-ref.ts";
 
 const MARKETPLACE_FILES = [
@@ -13,7 +12,7 @@ const MARKETPLACE_FILES = [
 ];
 
 export function marketplaceFiles(root: string): string[] {
-	return MARKETPLACE_FILES.map((name) => join(root, name)).filter((file) => existsSync(file));
+	return MARKETPLACE_FILES.map((name) => join(root, name)).filter((file) => isPresent(file));
 }
 
 /** A marketplace may have a file for each host, and they differ, so all count. The first source of an ID wins. */

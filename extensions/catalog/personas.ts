@@ -3,7 +3,7 @@ import { basename, isAbsolute, join } from "node:path";
 import { attempt, type Diagnostic } from "../config/diagnostic.ts";
 import type { Profile, Profiles } from "../config/profiles.ts";
 import { isRecord } from "../config/record.ts";
-import { childFolders, type Found, isFolder, isInside, optionalText } from "./disk.ts";
+import { childFolders, type Found, isFolder, isInside, isPresent, optionalText } from "./disk.ts";
 import { fieldText, parseMarkdown, readMarkdown } from "./front-matter.ts";
 
 export interface Identity {
@@ -70,7 +70,7 @@ export function readPersona(profile: Profile): Persona {
 }
 
 function personaFiles(folder: string): string[] {
-	return PERSONA_FILES.map((name) => join(folder, name)).filter((file) => existsSync(file));
+	return PERSONA_FILES.map((name) => join(folder, name)).filter((file) => isPresent(file));
 }
 
 function iconPath(folder: string, icon: string | undefined): string | undefined {

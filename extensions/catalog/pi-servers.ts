@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_DIR_NAME, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { attempt, type Diagnostic } from "../config/diagnostic.ts";
-import { type Found, readJson } from "./disk.ts";
+import { type Found, isPresent, readJson } from "./disk.ts";
 import { type Server, serversOf } from "./servers.ts";
 
 export interface PiServers extends Found<Server> {
@@ -18,7 +17,7 @@ export function readPiServers(cwd: string, projectTrusted: boolean): PiServers {
 	const servers = new Map<string, Server>();
 	const diagnostics: Diagnostic[] = [];
 	let autoEnableCodemode = true;
-	for (const file of files.filter((path) => existsSync(path))) {
+	for (const file of files.filter((path) => isPresent(path))) {
 		attempt(diagnostics, file, () => {
 			const data = readJson(file);
 			if (typeof data.autoEnableCodemode === "boolean") autoEnableCodemode = data.autoEnableCodemode;

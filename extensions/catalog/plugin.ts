@@ -4,7 +4,7 @@ import { attempt, type Diagnostic } from "../config/diagnostic.ts";
 import { isRecord } from "../config/record.ts";
 import { type Agent, findAgents } from "./agents.ts";
 import { type Command, findCommands } from "./commands.ts";
-import { isFolder, readJson, requireInside, strings } from "./disk.ts";
+import { isFolder, isPresent, readJson, requireInside, strings } from "./disk.ts";
 import { type Hook, hooksOf } from "./hooks.ts";
 import { type Manifest, readManifests } from "./manifest.ts";
 import type { PluginRef } from "./plugin-ref.ts";
@@ -167,5 +167,5 @@ function declaredPaths({ plugin, diagnostics }: Reading, manifests: Manifest[], 
 }
 
 function existing(folder: string, ...names: string[]): string[] {
-	return names.map((name) => join(folder, name)).filter((path) => existsSync(path));
+	return names.map((name) => join(folder, name)).filter((path) => isPresent(path));
 }

@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { attempt, type Diagnostic } from "../config/diagnostic.ts";
 import { isRecord } from "../config/record.ts";
 import { readYaml } from "../config/yaml-file.ts";
-import { type Found, readJson, strings } from "./disk.ts";
+import { type Found, isPresent, readJson, strings } from "./disk.ts";
 import { hasAgentPluginsSchema } from "./manifest.ts";
 import type { PluginInfo } from "./plugin.ts";
 
@@ -58,5 +57,5 @@ export function proxyServers(repository: string, repositoryEntries: Server[]): F
 
 function fromFile(file: string, read: (file: string) => Server[]): Found<Server> {
 	const diagnostics: Diagnostic[] = [];
-	return { items: (existsSync(file) && attempt(diagnostics, file, () => read(file))) || [], diagnostics };
+	return { items: (isPresent(file) && attempt(diagnostics, file, () => read(file))) || [], diagnostics };
 }

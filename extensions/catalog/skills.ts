@@ -1,7 +1,6 @@
-import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { attempt, type Diagnostic } from "../config/diagnostic.ts";
-import { requireInside } from "./disk.ts";
+import { isPresent, requireInside } from "./disk.ts";
 import { fieldText, parseMarkdown, readMarkdown } from "./front-matter.ts";
 import type { PluginInfo } from "./plugin.ts";
 import { walk } from "./walk.ts";
@@ -34,7 +33,7 @@ export function findSkills(paths: string[], search: SkillSearch, diagnostics: Di
 	const folders = paths.map((path) => (basename(path) === "SKILL.md" ? dirname(path) : path));
 	walk(folders, boundary, diagnostics, (folder) => {
 		const path = join(folder, "SKILL.md");
-		if (!existsSync(path)) return true;
+		if (!isPresent(path)) return true;
 		attempt(diagnostics, path, () => skills.push(readSkill(requireInside(boundary, path), plugin)));
 		return nested || basename(folder) === "skills";
 	});

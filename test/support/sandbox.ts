@@ -18,6 +18,7 @@ export const skill = (name, description = `Does ${name}.`, body = `Body of ${nam
 
 export function isAlive(pid) {
 	try {
+		process.kill(Number(pid), 0);
 		return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).includes("Z");
 	} catch {
 		return false;
