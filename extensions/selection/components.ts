@@ -45,7 +45,7 @@ export function uniteComponents<T extends Component>(picked: T[]): (T & { names:
 }
 
 /** From short to unmistakable. One of Pi's skills has only its own name, and so always keeps it. */
-export function allNames(component: Component): string[] {
+function allNames(component: Component): string[] {
 	const { name, plugin, aliases } = component;
 	if (!plugin) return "origin" in component && component.origin === "pi" ? [name] : [name, `repository:${name}`];
 	const qualified = [`${plugin.name}:${name}`, `${plugin.id}:${name}`, `${plugin.id}:${aliases.at(-1)}`];

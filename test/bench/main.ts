@@ -12,6 +12,7 @@ const SUITES = [
 	"automation",
 	"voice",
 	"author",
+	"everything",
 ];
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : SUITES;
@@ -21,7 +22,7 @@ const figure = (value, unit) => {
 };
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}\n`);
-console.log("| Measure | Stock Pi | Peers | Po | Limit | Met |\n|---|--:|--:|--:|--:|---|");
+console.log("| Measure | Stock Pi | Peers | Po | Po, at 10x | Limit | Met |\n|---|--:|--:|--:|--:|--:|---|");
 for (const suite of wanted) {
 	const boxes = [];
 	const sandbox = async (options) => {
@@ -29,10 +30,12 @@ for (const suite of wanted) {
 		return boxes.at(-1);
 	};
 	try {
-		for await (const { name, unit, stock, peers, po, limit } of (await import(`./${suite}.ts`)).default(sandbox)) {
+		for await (const { name, unit, stock, peers, po, large, limit } of (await import(`./${suite}.ts`)).default(
+			sandbox,
+		)) {
 			const met = limit === undefined ? "" : po <= limit ? "yes" : "NO";
 			console.log(
-				`| ${[name, ...[stock, peers, po, limit].map((value) => figure(value, unit)), met].join(" | ")} |`,
+				`| ${[name, ...[stock, peers, po, large, limit].map((value) => figure(value, unit)), met].join(" | ")} |`,
 			);
 		}
 	} finally {

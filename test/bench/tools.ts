@@ -20,8 +20,8 @@ export async function rivals(sandbox, files = {}) {
 	symlinkSync(rgPath, boxes.stock.path("~/.pi/agent/bin/rg"));
 	for (const box of Object.values(boxes)) {
 		box.write({ ...files, "~/.pi/agent/extensions/stopwatch.js": STOPWATCH });
-		box.open = () => {
-			const { call, pi, together } = toolsOf(box);
+		box.open = (options) => {
+			const { call, pi, together } = toolsOf(box, box.rpc([], options));
 			const measured = async (name, args) => {
 				const text = await call(name, args);
 				const sample = JSON.parse(pi.status("sample"));

@@ -5,7 +5,7 @@ import type { Timing } from "./events.ts";
 const UNITS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 const MIN_INTERVAL_MS = 30_000;
 /** An occurrence that nothing has started within this time is missed. It leaves a tick each minute some slack. */
-export const GRACE_MS = 120_000;
+const GRACE_MS = 120_000;
 
 export interface When {
 	at?: string;

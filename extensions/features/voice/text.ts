@@ -12,7 +12,7 @@ export function spokenWords(output: string): string {
 }
 
 /** For comparing speech, whose case, spacing and punctuation are the engine's guess. */
-export function letters(text: string): string {
+function letters(text: string): string {
 	return text.toLowerCase().replace(/[^\p{L}\p{M}\p{N}]/gu, "");
 }
 

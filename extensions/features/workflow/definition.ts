@@ -49,7 +49,7 @@ const MAX_STEPS_IN_A_JOB = 500;
 const MAX_FILES = 50;
 const DEFAULT_STEP_MINUTES = 60;
 
-export const list = (value: string | string[] | undefined): string[] => [value ?? []].flat();
+const list = (value: string | string[] | undefined): string[] => [value ?? []].flat();
 
 /** Reads a workflow with its imports, and fills its templates. An error's message begins with the file and line. */
 export async function readWorkflow(path: string, variables: Record<string, string>): Promise<Workflow> {

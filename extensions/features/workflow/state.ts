@@ -46,7 +46,6 @@ const stepSchema = Type.Object({
 export type StepRecord = Static<typeof stepSchema>;
 
 const jobSchema = Type.Object({ steps: Type.Record(Type.String(), stepSchema), feedback: text });
-export type JobRecord = Static<typeof jobSchema>;
 
 /** A run's folder. Each job has a file of its own, so that copies from several machines merge. */
 export class RunState {

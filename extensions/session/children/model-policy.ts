@@ -93,7 +93,7 @@ function isThinking(level: string | undefined): level is Thinking {
 }
 
 /** The model of that `provider/id`, or of that ID at the session's provider, if Pi has a login for it. */
-export function usableModels({ modelRegistry, model: own }: ExtensionContext, name: string): Model[] {
+function usableModels({ modelRegistry, model: own }: ExtensionContext, name: string): Model[] {
 	const [provider = "", ...id] = name.split("/");
 	const model = modelRegistry.find(provider, id.join("/")) ?? (own && modelRegistry.find(own.provider, name));
 	return model && modelRegistry.hasConfiguredAuth(model) ? [model] : [];

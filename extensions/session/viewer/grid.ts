@@ -1,6 +1,6 @@
 import type { Box } from "./picture.ts";
 
-export const COLUMNS = "ABCDEFGH";
+const COLUMNS = "ABCDEFGH";
 export const SIDE = COLUMNS.length;
 
 export interface Cell {
