@@ -32,7 +32,11 @@ export function createMeter(session: Session, ctx: ExtensionContext): Meter {
 	const active = all.filter(({ name }) => pi.getActiveTools().includes(name));
 	const kept = gatewaysKept(pi, args);
 	const forMcp = gatewaysFor(loadout.servers).filter((name) => !kept.includes(name));
-	const own = active.filter((tool) => !isMcpTool(tool) && !forMcp.includes(tool.name));
+	// A minor mode may hide tools that stay active.
+	const hidden = session.minorModes
+		.definitions()
+		.flatMap((tool) => tool.prepareLoadout?.({ declared: all } as unknown as ToolLoadout)?.hiddenDeclarations ?? []);
+	const own = active.filter((tool) => !isMcpTool(tool) && !forMcp.includes(tool.name) && !hidden.includes(tool.name));
 	const { autoEnableCodemode } = readPiServers(ctx.cwd, ctx.isProjectTrusted());
 
 	const prompt = withoutPiSkills(ctx.getSystemPrompt());
@@ -61,7 +65,7 @@ export function createMeter(session: Session, ctx: ExtensionContext): Meter {
 	const request = (servers: SelectedServer[]): number => {
 		const wanted = gatewaysFor(servers).filter((name) => name !== "codemode" || autoEnableCodemode);
 		const added = all.filter((tool) => wanted.includes(tool.name) && !own.includes(tool));
-		const tools = [...own, ...added, ...servers.flatMap(connectedTools)];
+		const tools = [...own, ...added, ...servers.flatMap(connectedTools)].filter(({ name }) => !hidden.includes(name));
 		const gateways = rehearseGateways(pi, tools, servers);
 		let tokens =
 			Object.keys(sections).reduce((total, name) => total + sectionCost(name), count(prompt)) +

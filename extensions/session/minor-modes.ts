@@ -105,10 +105,15 @@ export class MinorModes {
 		return Object.fromEntries(this.on().map((name) => [`${name}-mode`, this.promptOf(name)]));
 	}
 
+	/** The tools of their own that the modes that are on have. */
+	definitions(): AnyTool[] {
+		return [...this.modes.values()].flatMap(({ name, definitions = [] }) => (this.isOn(name) ? definitions : []));
+	}
+
 	private applyTools(): void {
 		const { pi } = this.session;
 		const live = [...this.modes.values()].filter(({ name }) => this.isOn(name));
-		for (const tool of live.flatMap(({ definitions = [] }) => definitions)) {
+		for (const tool of this.definitions()) {
 			if (!this.registered.has(tool)) pi.registerTool(tool);
 			this.registered.add(tool);
 		}

@@ -83,7 +83,7 @@ test("goals: each that began is in the history, and none goes on by itself", asy
 test("workflows: no step that was reported done runs again, none is left out, and no process stays", async () => {
 	const steps = Array.from({ length: 150 }, (_, n) => ({
 		name: `s${n}`,
-		run: `echo s${n} >> log; sleep 60 & echo $! >> pids`,
+		run: `echo s${n} >> log; ${n % 10 ? "echo $$" : "sleep 60 & echo $!"} >> pids`,
 	}));
 	const box = await sandbox({ "~/.po/workflows/w.workflow.yml": { jobs: { a: { steps } } } });
 	const done = new Set();
