@@ -13,11 +13,11 @@ export interface Tethered {
 }
 
 /** Starts a program whose process group ends with it, and with Pi. */
-export function spawnTethered(file: string, args: string[]): Tethered {
+export function spawnTethered(file: string, args: string[], env: NodeJS.ProcessEnv = {}): Tethered {
 	const child = spawn("/bin/sh", ["-c", SCRIPT, "sh", file, ...args], {
 		detached: true,
 		// BUN_BE_BUN makes Pi's compiled binary run a script.
-		env: { ...process.env, BUN_BE_BUN: "1" },
+		env: { ...env, ...process.env, BUN_BE_BUN: "1" },
 		stdio: ["pipe", "pipe", "pipe", "pipe"],
 	}) as ChildProcessWithoutNullStreams;
 	let said = "";

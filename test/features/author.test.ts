@@ -4,7 +4,7 @@ import { PhotonImage } from "@silvia-odwyer/photon-node";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { TextDocument } from "../../extensions/session/viewer/document.ts";
-import { anchorAt, locate } from "../../extensions/session/viewer/place.ts";
+import { anchorAt, listNotes, locate } from "../../extensions/session/viewer/place.ts";
 import { calls, openTerminal, sandbox, toolsOf } from "../support/index.ts";
 
 const GUIDE =
@@ -179,10 +179,10 @@ test("a proposal is written only once it is accepted, to a file that has not cha
 		status: "rejected",
 		reason: "Too terse",
 	});
-	expect(await propose(() => box.write({ "a.txt": `${original}!` }) ?? terminal.keys("y"))).toContain(
+	expect(await propose(() => box.write({ "a.txt": `${original}!` }) ?? terminal.keys("y", "Enter"))).toContain(
 		"the file changed",
 	);
-	await propose(() => terminal.keys("y"));
+	await propose(() => terminal.keys("y", "Enter"));
 	expect(box.read("a.txt")).toBe("\uFEFFé 1\r\n2\r\n2b\r\nthree!");
 	terminal.submit("/edits undo 1");
 	await expect.poll(() => box.read("a.txt")).toBe(`${original}!`);
@@ -285,5 +285,46 @@ test("a note follows its text through edits elsewhere, and never lands on other 
 			expect(locate(documentOf(newHead, newTail), anchor)).toBeUndefined();
 		}),
 		{ seed: 10, numRuns: 200 },
+	);
+});
+
+test("a selection follows its text while the file changes, and neither the agent's tab nor its proposal takes the user's keys", async () => {
+	const text = "Alpha is the first.\nBeta is the second.\n";
+	const box = await sandbox({ "a.txt": text, "b.txt": "B\n" });
+	const terminal = await view(box, "on");
+	terminal.submit("/author a.txt");
+	await terminal.shows("c note");
+	const { promise, resolve } = Promise.withResolvers();
+	box.model.script.push(
+		calls(["open_authoring_file", { path: "b.txt" }]),
+		() => promise,
+		using("a", "author_propose_replacement", { oldText: "Alpha", newText: "A" })[1],
+	);
+	terminal.keys("Down", "v");
+	await terminal.press("m", "Message", "go");
+	box.write({ "a.txt": `New.\n\n${text}` });
+	await terminal.shows(/\[a.txt\] {2}b.txt.*New\./s);
+	await terminal.note("Here");
+	await terminal.shows("4● Beta");
+	resolve(calls(["describe_author_tools", { alias: "a" }]));
+	await terminal.shows("Accept this change");
+	await sleep(500);
+	terminal.type("say more");
+	terminal.keys("Enter", "Escape");
+	await expect.poll(() => box.model.last.result).toContain("rejected");
+});
+
+test("a note whose line has grown or whose twin has taken its text is stale, and its quote holds no escape", () => {
+	const documentOf = (text) => new TextDocument("a", Buffer.from(text));
+	const follow = (before, line, after) =>
+		locate(documentOf(after), anchorAt(documentOf(before), documentOf(before).line(line)));
+	const lead = "// A comment that is long enough to be all of the context\n";
+	expect(follow(`${lead}timeout = 5\n`, 1, `${lead}timeout = 5000\n`)).toBeUndefined();
+	const code = (a, b) =>
+		`${lead}return ${a};\n} // the end of the first function\n${lead}return ${b};\n} // the other`;
+	expect(follow(code("null", 1), 1, code(0, "null"))).toBeUndefined();
+	const odd = documentOf("a\x1b]0;x\x07");
+	expect(listNotes(odd, [{ id: 1, text: "n", anchor: anchorAt(odd, odd.line(0)) }])).toBe(
+		"Note 1 (line 1): n\n<quote>a␛]0;x␇</quote>",
 	);
 });

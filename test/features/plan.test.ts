@@ -148,7 +148,7 @@ test("the terminal shows the plan, and a fresh context holds only that", async (
 	const terminal = openTerminal(box, ["/plan long exploration"]);
 	await terminal.shows(/Review the plan.*Fix the parser.*1\. Do this\./s);
 	await sleep(500);
-	terminal.keys("f");
+	terminal.keys("f", "Enter");
 	await terminal.shows("Carrying on.");
 	expect([
 		sent(box).includes("long exploration"),

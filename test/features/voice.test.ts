@@ -4,7 +4,14 @@ import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { EchoGate } from "../../extensions/features/voice/echo.ts";
-import { afterPhrase, beforePhrase, brief, isMending, speakable } from "../../extensions/features/voice/text.ts";
+import {
+	afterPhrase,
+	beforePhrase,
+	brief,
+	isMending,
+	speakable,
+	spokenWords,
+} from "../../extensions/features/voice/text.ts";
 import { calls, isAlive, openTerminal, ROOT, sandbox } from "../support/index.ts";
 
 async function withVoice({ autoCapture = {}, ...voice } = {}) {
@@ -261,5 +268,46 @@ test("phrases, corrections and spoken text", () => {
 		),
 	).toEqual([true, false, false]);
 	expect(speakable("# Plan\nUse `a_b` [[rate 900]]\n```\nopen")).toBe("Plan. Use a b rate 900");
+	expect(spokenWords("(music)\n Use f(x), a[0] and *.js or *.ts [BLANK_AUDIO]")).toBe(
+		"Use f(x), a[0] and *.js or *.ts",
+	);
 	expect(brief("字".repeat(400))).toHaveLength(320);
+});
+
+test("what is said during compaction waits for its end, and what is said just before closing is kept", async () => {
+	const box = await withVoice();
+	box.settings({ compaction: { keepRecentTokens: 1 } });
+	const { pi, state } = await box.listen();
+	await pi.prompt("hi");
+	await expect.poll(() => box.read("spoken")).toContain("ok");
+	await sleep(500);
+	box.model.summaries.script.push(() =>
+		box
+			.say("Go on")
+			.then(() => state("transcribing"))
+			.then(() => sleep(300, "Summary.")),
+	);
+	await pi.send({ type: "compact" });
+	await expect.poll(() => box.model.last.user).toBe("Go on");
+	await sleep(800);
+	await box.say("Last words");
+	await state("hearing");
+	expect(await pi.prompt("/voice off")).toContain("/voice retry");
+	await pi.prompt("/voice retry");
+	expect(pi.ui("set_editor_text")[0].text).toBe("Last words");
+});
+
+test("auto mode ends when an editor takes the screen", async () => {
+	const box = await withVoice();
+	const terminal = openTerminal(box, [], { rows: 24, env: { VISUAL: box.path("~/.po/bin/editor") } });
+	box.write({ "~/.po/bin/editor": "#!/bin/sh\necho Editing; read line\n" });
+	chmodSync(box.path("~/.po/bin/editor"), 0o755);
+	await terminal.shows("po: copilot");
+	terminal.submit("/voice auto");
+	await terminal.shows("● mic: listening");
+	terminal.keys("C-g");
+	await terminal.shows("Editing");
+	await expect.poll(() => isAlive(Number(box.read("pid")))).toBe(false);
+	terminal.keys("Enter");
+	await terminal.shows("Auto mode ended");
 });

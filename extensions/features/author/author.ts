@@ -40,11 +40,13 @@ export class Author {
 	async open(ctx: ExtensionContext, path: string, alias: string | undefined): Promise<Answer> {
 		const { desk, screen } = this;
 		const canvas = await desk.open(ctx, path, alias);
-		// What the user is typing must not turn into the viewer's keys, or into a note on another file.
-		const isBusy = screen.isTyping || ctx.ui.getEditorText() !== "";
-		if (ctx.mode === "tui" && !isBusy) screen.show(ctx, canvas);
-		else if (!screen.isTyping) desk.current = canvas;
-		if (ctx.mode === "tui" && isBusy) notify(ctx, `The agent has opened ${canvas.name}. /author shows it.`, "info");
+		// What the user is typing or selecting must not turn into the viewer's keys, or into a note on another file.
+		if (screen.isOpen) screen.redraw();
+		else if (ctx.mode === "tui" && ctx.ui.getEditorText() === "") screen.show(ctx, canvas);
+		else {
+			desk.current = canvas;
+			if (ctx.mode === "tui") notify(ctx, `The agent has opened ${canvas.name}. /author shows it.`, "info");
+		}
 		return { alias: canvas.alias, path: canvas.name };
 	}
 

@@ -7,10 +7,12 @@ import { oneLine } from "../../session/figures.ts";
 import { lastReply, textOf } from "../../session/messages.ts";
 import { notify } from "../../session/output.ts";
 import { TextDocument } from "../../session/viewer/document.ts";
+import { defused } from "../../session/viewer/glyphs.ts";
 import { cellName, parseCell } from "../../session/viewer/grid.ts";
 import type { Pane } from "../../session/viewer/pane.ts";
-import { anchorAt, describePlace, quoted } from "../../session/viewer/place.ts";
-import { paneFor, type Scene, Viewer } from "../../session/viewer/viewer.ts";
+import { anchorAt, describePlace, listNotes, quoted } from "../../session/viewer/place.ts";
+import { paneFor, type Scene } from "../../session/viewer/scene.ts";
+import { Viewer } from "../../session/viewer/viewer.ts";
 import type { Canvas } from "./canvas.ts";
 import type { Desk } from "./desk.ts";
 
@@ -55,6 +57,10 @@ export class Screen {
 		return Boolean(this.viewer?.isClear) && !this.aside && this.desk.current === canvas;
 	}
 
+	get isOpen(): boolean {
+		return this.viewer !== undefined;
+	}
+
 	get isTyping(): boolean {
 		return this.viewer?.isTyping ?? false;
 	}
@@ -87,11 +93,18 @@ export class Screen {
 	}
 
 	private async run(ctx: ExtensionContext, first: Canvas): Promise<void> {
-		const poll = setInterval(() => {
-			this.desk.current?.refresh().then(
-				(hasChanged) => hasChanged && this.viewer?.redraw(),
-				(error) => this.viewer?.say(errorMessage(error)),
+		let seen = { canvas: first, pane: first.pane, trouble: "" };
+		const poll = setInterval(async () => {
+			const canvas = this.desk.current ?? first;
+			const [hasChanged, trouble] = await canvas.refresh().then(
+				(changed) => [changed, ""] as const,
+				(error) => [false, errorMessage(error)] as const,
 			);
+			if (trouble !== seen.trouble) this.viewer?.say(trouble);
+			else if (canvas === seen.canvas && canvas.pane !== seen.pane && canvas.pane.hasLostSelection)
+				this.viewer?.say("The text that you had selected has changed.");
+			if (hasChanged) this.viewer?.redraw();
+			seen = { canvas, pane: canvas.pane, trouble };
 		}, POLL_MS);
 		const onOpen = (viewer: Viewer): void => {
 			this.viewer = viewer;
@@ -115,7 +128,7 @@ export class Screen {
 			return {
 				title: (theme) => theme.bold(replaceControlCharacters(aside.title)),
 				pane: aside.pane,
-				keys: ["escape", "q", "l", "D"].map((key) => ({ key, run: back })),
+				keys: ["escape", "q", "l", "L", "D"].map((key) => ({ key, run: back })),
 			};
 		}
 		const turn = (step: number): void => {
@@ -178,7 +191,13 @@ export class Screen {
 					help: "Show the requests that were sent",
 					run: () => showAside("Requests", "log", log() || "None has been sent."),
 				},
-				{ key: "tab", help: "Go to the next tab, and with shift the last", run: () => turn(1) },
+				{
+					key: "L",
+					help: "List the notes in full",
+					run: () =>
+						showAside("Notes", "notes", listNotes(canvas.document, canvas.record.notes) || "There are none."),
+				},
+				{ key: "tab", help: "Go to the next tab, and with shift the previous", run: () => turn(1) },
 				{ key: "shift+tab", run: () => turn(-1) },
 				{ key: "x", help: "Close the tab. Its notes stay.", run: close },
 			],
@@ -216,7 +235,7 @@ export class Screen {
 				);
 			return `Cell ${name}: ${places.join("; ") || "empty"}`;
 		});
-		return [`Author document: ${canvas.path} (canvas ${canvas.alias})`, ...cells].join("\n");
+		return [`Author document: ${defused(canvas.path)} (canvas ${canvas.alias})`, ...cells].join("\n");
 	}
 }
 

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, lstatSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { withFileMutationQueue } from "@earendil-works/pi-coding-agent";
 import { replaceControlCharacters } from "@earendil-works/pi-tui";
 import { Type } from "typebox";
@@ -15,7 +16,8 @@ import { writeWhole } from "../../session/files/write-whole.ts";
 import { TextDocument } from "../../session/viewer/document.ts";
 import { MAX_SHOWN_CHARACTERS } from "../../session/viewer/layout.ts";
 import { crop, type Picture } from "../../session/viewer/picture.ts";
-import { paneFor, Viewer } from "../../session/viewer/viewer.ts";
+import { paneFor } from "../../session/viewer/scene.ts";
+import { Viewer } from "../../session/viewer/viewer.ts";
 import { requireInRepository } from "./canvas.ts";
 import { boxSchema, type Call, capability, needsImage, needsText, writes } from "./capability.ts";
 import { findQuote, quoteFields } from "./reading.ts";
@@ -113,9 +115,13 @@ function wholeDiff(before: Text, after: Text, hunks: Hunk[]): string {
 	return all.join("\n");
 }
 
-async function review({ ctx, canvas, signal }: Call, diff: string): Promise<{ isAccepted: boolean; reason?: string }> {
+async function review(
+	{ ctx, canvas, screen, signal }: Call,
+	diff: string,
+): Promise<{ isAccepted: boolean; reason?: string }> {
 	const question = `Accept this change to ${replaceControlCharacters(canvas.name)}?`;
 	if (ctx.mode !== "tui") return { isAccepted: await approves(ctx, question, diff, { signal }) };
+	while (screen.isTyping && !signal?.aborted) await sleep(100);
 	let verdict: { isAccepted: boolean; reason?: string } = { isAccepted: false };
 	const decide = (viewer: Viewer, isAccepted: boolean, reason?: string): void => {
 		verdict = { isAccepted, reason };
@@ -123,7 +129,7 @@ async function review({ ctx, canvas, signal }: Call, diff: string): Promise<{ is
 	};
 	const pane = paneFor(new TextDocument(".diff", Buffer.from(diff)));
 	const keys = [
-		{ key: "y", label: "accept", run: (viewer: Viewer) => decide(viewer, true) },
+		{ key: "y", label: "accept", run: (viewer: Viewer) => viewer.confirm("accept", () => decide(viewer, true)) },
 		{
 			key: "n",
 			label: "reject",

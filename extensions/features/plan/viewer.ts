@@ -3,7 +3,8 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { replaceControlCharacters, truncateToWidth } from "@earendil-works/pi-tui";
 import { TextDocument } from "../../session/viewer/document.ts";
 import { type Anchor, anchorAt, listNotes, locate } from "../../session/viewer/place.ts";
-import { paneFor, type Scene, Viewer } from "../../session/viewer/viewer.ts";
+import { paneFor, type Scene } from "../../session/viewer/scene.ts";
+import { Viewer } from "../../session/viewer/viewer.ts";
 
 export type Choice = { kind: "approve" | "fresh" | "edit" } | { kind: "notes"; notes: string };
 
@@ -25,7 +26,7 @@ export function planViewer(
 		};
 		const approve = (viewer: Viewer, kind: "approve" | "fresh"): void => {
 			if (notes.size > 0) throw new Error("You have notes. Send them back with s, or delete them with d.");
-			choose(viewer, { kind });
+			viewer.confirm(kind === "fresh" ? "approve into a fresh context" : "approve", () => choose(viewer, { kind }));
 		};
 		const sendBack = (viewer: Viewer, text: string): void => {
 			const all = [text, listNotes(document, [...notes])].filter(Boolean).join("\n\n");
@@ -48,6 +49,8 @@ export function planViewer(
 				const anchor = anchorAt(document, place);
 				return (text) => notes.add({ id: ++lastId, text, anchor });
 			},
+			onClose: (viewer) =>
+				notes.size > 0 ? viewer.confirm("leave, and lose your notes", viewer.close) : viewer.close(),
 			keys: [
 				{ key: "a", label: "approve", run: (viewer) => approve(viewer, "approve") },
 				{

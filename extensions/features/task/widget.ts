@@ -40,13 +40,16 @@ export function showWidget(
 		isShown = true;
 		if (ctx.mode !== "tui") ctx.ui.setWidget(KEY, [head, ...lines]);
 		else
-			ctx.ui.setWidget(KEY, (_tui, theme) => ({
+			ctx.ui.setWidget(KEY, (tui, theme) => ({
 				invalidate() {},
+				// A dialog has taken the editor's place, and needs the rows.
 				render: (width) =>
-					[
-						theme.fg("dim", head),
-						...shown.map(({ status }, row) => theme.fg(COLORS[status], lines[row] ?? "")),
-					].map((line) => truncateToWidth(` ${line}`, width, "…")),
+					!("getText" in (tui.getFocusedComponent() ?? {}))
+						? []
+						: [
+								theme.fg("dim", head),
+								...shown.map(({ status }, row) => theme.fg(COLORS[status], lines[row] ?? "")),
+							].map((line) => truncateToWidth(` ${line}`, width, "…")),
 			}));
 	};
 	session.pi.on("session_shutdown", () => watcher?.close());

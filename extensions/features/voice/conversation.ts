@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { matchesKey } from "@earendil-works/pi-tui";
+import { getKeybindings, matchesKey } from "@earendil-works/pi-tui";
 import { errorMessage } from "../../config/diagnostic.ts";
 import { findModel } from "../../session/models.ts";
 import { notify } from "../../session/output.ts";
@@ -12,7 +12,7 @@ import { offerNarration } from "./narrate.ts";
 import { Narrator } from "./narrator.ts";
 import type { VoiceHost } from "./settings.ts";
 import { afterPhrase, beforePhrase } from "./text.ts";
-import { Utterance } from "./utterance.ts";
+import { noWords, Utterance } from "./utterance.ts";
 
 const DEFAULT_IDLE_MS = 1500;
 const DEFAULT_STOP_PHRASES = ["stop listening"];
@@ -20,6 +20,8 @@ const DEFAULT_STOP_PHRASES = ["stop listening"];
 const MAX_UTTERANCE_MS = 5 * 60_000;
 const MAX_WAIT_FOR_QUIET_MS = 30_000;
 const MAX_FAILURES = 3;
+/** A shorter sound in which the engine finds no words was likely none. */
+const MIN_SENTENCE_MS = 1000;
 
 /** Auto mode: listens until it is closed, and sends each utterance. */
 export class Conversation {
@@ -38,6 +40,11 @@ export class Conversation {
 	private failures = 0;
 	private asker: ((answer: string | undefined) => void) | undefined;
 	private shown: string | undefined;
+	/** The microphone is never open where the footer cannot say so. */
+	private readonly leave = (): void => {
+		this.microphone.close();
+		notify(this.host.ctx, "Auto mode ended when Pi left the screen. /voice auto starts it again.", "info");
+	};
 
 	constructor(host: VoiceHost, engine: Engine) {
 		const { ctx, settings } = host;
@@ -57,24 +64,29 @@ export class Conversation {
 		this.show("opening");
 		const undo = [
 			offerNarration(host, this.narrator, this.lifetime.signal),
-			// The first Esc ends the speech, and only the next one the run.
 			ctx.ui.onTerminalInput((data) => {
+				if (getKeybindings().matches(data, "app.suspend")) this.leave();
+				// The first Esc ends the speech, and only the next one the run.
 				if (!this.narrator.isSpeaking || !matchesKey(data, "escape")) return undefined;
 				this.narrator.interrupt();
 				return { consume: true };
 			}),
+			() => process.off("SIGCONT", this.leave),
 		];
+		process.on("SIGCONT", this.leave);
 		this.closed = this.microphone.closed
-			.catch((error) => {
-				notify(ctx, errorMessage(error), "error");
-				if (this.isAwake) this.unsent.add(this.utterance);
-			})
+			.catch((error) => notify(ctx, errorMessage(error), "error"))
 			.finally(() => {
 				this.lifetime.abort();
 				this.narrator.interrupt();
 				this.asker?.(undefined);
-				for (const utterance of this.unsent) utterance.suspend();
-				if (!this.unsent.has(this.utterance)) this.utterance.cancel();
+				const left = [...this.unsent, this.utterance];
+				const kept = left.filter(({ hasSpeech }) => hasSpeech && this.isAwake);
+				for (const utterance of left) {
+					if (kept.includes(utterance)) utterance.suspend();
+					else utterance.cancel();
+				}
+				if (kept.length > 0) notify(ctx, "What you last said was not sent. It is kept: /voice retry.");
 				for (const step of undo) step();
 				showMicrophone(ctx, undefined);
 			});
@@ -88,12 +100,12 @@ export class Conversation {
 	/** Says a question, and resolves to the next utterance. */
 	async ask(question: string, signal: AbortSignal): Promise<string | undefined> {
 		if (signal.aborted || this.lifetime.signal.aborted) return undefined;
-		const speech = this.narrator.say(question, signal);
+		const { cause } = await this.narrator.say(question, signal);
+		// Nothing answers a question that was not heard, nor does what was said before it.
+		if (cause) return void notify(this.host.ctx, cause);
+		await this.delivery;
 		const { promise, resolve } = Promise.withResolvers<string | undefined>();
 		signal.addEventListener("abort", () => resolve(undefined));
-		// What was said before the question is no answer to it.
-		await speech;
-		await this.delivery;
 		if (signal.aborted || this.lifetime.signal.aborted) return undefined;
 		this.asker = resolve;
 		return promise.finally(() => {
@@ -102,6 +114,8 @@ export class Conversation {
 	}
 
 	private hear(heard: Frame): void {
+		// Pi has lent the terminal to an editor.
+		if (this.host.ctx.mode === "tui" && process.stdin.isRaw === false) this.leave();
 		for (const frame of this.gate.pass(heard)) this.utterance.push(frame);
 		const { utterance } = this;
 		if (!utterance.hasSpeech) this.startedAt = Date.now();
@@ -130,20 +144,29 @@ export class Conversation {
 		const { startPhrases = [], stopPhrases = DEFAULT_STOP_PHRASES } = this.host.settings.autoCapture ?? {};
 		try {
 			const heard = await transcript;
-			const addressed = afterPhrase(heard, startPhrases) ?? (this.isAwake ? heard : undefined);
+			if (!heard && utterance.totalSpeechMs > MIN_SENTENCE_MS) throw noWords(utterance);
+			const addressed = afterPhrase(heard, startPhrases) ?? (this.isAwake || this.asker ? heard : undefined);
 			const beforeStop = addressed === undefined ? undefined : beforePhrase(addressed, stopPhrases);
 			const said = beforeStop ?? addressed;
 			const text = said && !this.asker ? await correct(this.host, said, signal) : said;
+			// Pi takes no prompt while it compacts.
+			while (text && !signal.aborted && !this.host.ctx.isIdle() && !this.host.ctx.signal) await sleep(100);
 			if (signal.aborted) return;
 			if (text && this.asker) this.asker(text);
 			else if (text) this.host.session.pi.sendUserMessage(text, { deliverAs: "steer" });
 			utterance.recording.discard();
 			this.failures = 0;
-			this.isAwake = addressed !== undefined && beforeStop === undefined;
+			if (heard) this.isAwake = addressed !== undefined && beforeStop === undefined;
 			if (beforeStop !== undefined && startPhrases.length === 0) this.microphone.close();
 		} catch (error) {
 			if (signal.aborted) return;
-			notify(this.host.ctx, errorMessage(error), "error");
+			// What is said while Po waits for a start phrase is not for Po.
+			if (!this.isAwake) utterance.cancel();
+			notify(
+				this.host.ctx,
+				this.isAwake ? errorMessage(error) : errorMessage(error).replace(/ The recording is kept.*/, ""),
+				"error",
+			);
 			// A broken engine must not fill the disk with all that is said in the room.
 			if (++this.failures >= MAX_FAILURES) this.microphone.close();
 		} finally {

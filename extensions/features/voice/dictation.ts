@@ -10,7 +10,7 @@ import { VOICE_KEY } from "./index.ts";
 import { FRAME_MS, openMicrophone } from "./microphone.ts";
 import { Recording } from "./recording.ts";
 import { failure, type VoiceSettings } from "./settings.ts";
-import { Utterance } from "./utterance.ts";
+import { noWords, Utterance } from "./utterance.ts";
 
 const MAX_MS = 30 * 60_000;
 const METER_CELLS = 24;
@@ -52,6 +52,7 @@ export async function dictate(
 	signal.addEventListener("abort", () => {
 		microphone.close();
 		utterance.suspend();
+		if (progress.isRecording) showMicrophone(ctx, undefined);
 	});
 	const work = microphone.closed
 		.finally(() => {
@@ -96,17 +97,11 @@ export async function retry(
 	if (!signal.aborted) deliver(ctx, utterance, text);
 }
 
-function deliver({ ui }: ExtensionContext, { recording }: Utterance, text: string): void {
-	if (!text) {
-		recording.keep();
-		throw failure(
-			"Engine",
-			"It found no words in the speech. The recording is kept: /voice retry, or /voice discard.",
-		);
-	}
+function deliver({ ui }: ExtensionContext, utterance: Utterance, text: string): void {
+	if (!text) throw noWords(utterance);
 	const typed = ui.getEditorText();
 	ui.setEditorText(/\S$/.test(typed) ? `${typed} ${text}` : typed + text);
-	recording.discard();
+	utterance.recording.discard();
 }
 
 async function askClient(

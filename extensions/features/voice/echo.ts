@@ -30,6 +30,7 @@ export class EchoGate {
 		this.state = state;
 		this.ms = 0;
 		this.speechMs = 0;
+		this.hearsItself = false;
 		this.held = [];
 	}
 

@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { once } from "../../catalog/once.ts";
 import { attempt, errorMessage } from "../../config/diagnostic.ts";
 import { type Finding, outcome, showFindings } from "../../session/commands/findings.ts";
 import { isOffline } from "../../session/launch.ts";
@@ -21,7 +22,8 @@ export async function setup(
 	settings: VoiceSettings,
 	signal: AbortSignal,
 ): Promise<void> {
-	const findings: Finding[] = [await outcome("microphone", tryMicrophone(ctx, settings))];
+	const findings: Finding[] = [await outcome("microphone", tryMicrophone(ctx, settings, signal))];
+	signal.throwIfAborted();
 	const lacksModel =
 		engineName(settings) === "whisper-cpp" &&
 		!settings.adapters?.["whisper-cpp"]?.model &&
@@ -42,7 +44,7 @@ export async function setup(
 	);
 }
 
-async function tryMicrophone(ctx: ExtensionContext, settings: VoiceSettings): Promise<string> {
+async function tryMicrophone(ctx: ExtensionContext, settings: VoiceSettings, signal: AbortSignal): Promise<string> {
 	let [ms, peak] = [0, 0];
 	const microphone = openMicrophone(settings, ({ level }) => {
 		peak = Math.max(peak, level);
@@ -50,7 +52,12 @@ async function tryMicrophone(ctx: ExtensionContext, settings: VoiceSettings): Pr
 		if (ms >= TRIAL_MS) microphone.close();
 	});
 	showMicrophone(ctx, "testing");
-	await microphone.closed.finally(() => showMicrophone(ctx, undefined));
+	const close = once(() => {
+		microphone.close();
+		showMicrophone(ctx, undefined);
+	});
+	signal.addEventListener("abort", close);
+	await microphone.closed.finally(close);
 	return peak > 0
 		? `It records, at ${Math.round(20 * Math.log10(peak))} dB.`
 		: "It records, but no sound at all. It may be muted, or the terminal may not be allowed to use it.";

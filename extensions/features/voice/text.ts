@@ -5,7 +5,7 @@ export const BRIEF_CHARACTERS = 320;
 /** An engine's output without its notes on other sounds, such as [BLANK_AUDIO] or (music). */
 export function spokenWords(output: string): string {
 	const text = output
-		.replace(/\[[^[\]]*\]|\([^()]*\)|\*[^*]*\*|♪/g, " ")
+		.replace(/(?<!\S)\[[\p{L}_ ]{3,40}\](?!\S)|^ *[(*][\p{L} ]+[)*] *$|♪/gmu, " ")
 		.replace(/[\s\p{Cc}]+/gu, " ")
 		.trim();
 	return /[\p{L}\p{N}]/u.test(text) ? text : "";
@@ -42,7 +42,9 @@ export function isMending(heard: string, corrected: string): boolean {
 	const pivots = (text: string): string =>
 		text
 			.toLowerCase()
-			.match(/\d+|\b(?:not?|never|without|cannot)\b|n['’]t\b/g)
+			.match(
+				/\d+|\b(?:not?|never|without|cannot|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)\b|\b(?:dis|un)(?=\w{3})|n['’]t\b/g,
+			)
 			?.join() ?? "";
 	return (
 		distance(letters(heard), letters(corrected)) <= Math.max(2, letters(heard).length / 4) &&

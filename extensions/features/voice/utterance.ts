@@ -17,6 +17,11 @@ export function isSpeech({ speech }: Frame): boolean {
 	return speech >= 0.5;
 }
 
+export function noWords({ recording }: Utterance): Error {
+	recording.keep();
+	return failure("Engine", "It found no words in the speech. The recording is kept: /voice retry, or /voice discard.");
+}
+
 /** Something that the user says. It is cut at pauses, and each piece is transcribed while the user goes on. */
 export class Utterance {
 	readonly recording: Recording;
@@ -25,6 +30,7 @@ export class Utterance {
 	/** Since the last speech. */
 	quietMs = 0;
 	hasSpeech = false;
+	totalSpeechMs = 0;
 	private readonly engine: Engine;
 	private readonly timeoutMs: number;
 	private readonly controller = new AbortController();
@@ -44,6 +50,7 @@ export class Utterance {
 	push(frame: Frame): void {
 		this.quietMs = isSpeech(frame) ? 0 : this.quietMs + FRAME_MS;
 		this.speechMs += isSpeech(frame) ? FRAME_MS : 0;
+		if (isSpeech(frame)) this.totalSpeechMs += FRAME_MS;
 		this.hasSpeech ||= this.speechMs >= MIN_SPEECH_MS;
 		if (this.quietMs > MARGIN_MS && this.speechMs < MIN_SPEECH_MS) this.speechMs = 0;
 		this.frames.push(frame);

@@ -33,6 +33,7 @@ export class Voice {
 		const word = argument.toLowerCase().split(/\s+/).join(" ");
 		if (!session.hasFeature("voice")) throw new Error('This mode lacks the feature "voice".');
 		if (!["", "auto on", "auto off", ...WORDS].includes(word)) throw new Error(unknownName("argument", word, WORDS));
+		if (word === "off") this.busy?.abort();
 		if (word === "off" || word === "auto off" || (word === "auto" && this.conversation))
 			return this.conversation?.close();
 		if (this.conversation && word === "auto on") return;

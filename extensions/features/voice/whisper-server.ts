@@ -10,9 +10,11 @@ import { spawnTethered, type Tethered } from "../../../native/tether.ts";
 import type { Engine } from "./engines.ts";
 import { SAMPLE_RATE } from "./microphone.ts";
 
+/** By default its threads spin as they wait for each other, and one that has to share a core holds them all up. */
+const SLEEPING_THREADS = { OMP_WAIT_POLICY: "passive" };
 const HOST = "127.0.0.1";
 /** Whisper encodes 30 seconds in 1,500 positions, however short the audio. With far fewer than it was trained on, it repeats itself. */
-const POSITIONS = { perSecond: 50, least: 512, spare: 128, all: 1500 };
+const POSITIONS = { perSecond: 50, least: 384, spare: 128, all: 1500 };
 
 /** whisper.cpp's server, which keeps the model loaded. Its paths start with a secret, so that no web page can use it. */
 export function whisperServer(program: string, model: string, language: string): Engine {
@@ -21,24 +23,27 @@ export function whisperServer(program: string, model: string, language: string):
 	const start = (): NonNullable<typeof running> => {
 		if (running) return running;
 		const own = freePort().then((port) => {
-			// Its threads spin as they wait for each other, so one that has to share a core holds them all up.
-			const threads = Math.max(1, Math.min(8, availableParallelism() - 1));
-			const server = spawnTethered(program, [
-				"-m",
-				model,
-				"-l",
-				language,
-				"-t",
-				`${threads}`,
-				"-nt",
-				"-sns",
-				"--host",
-				HOST,
-				"--port",
-				`${port}`,
-				"--request-path",
-				secret,
-			]);
+			const threads = Math.min(8, availableParallelism());
+			const server = spawnTethered(
+				program,
+				[
+					"-m",
+					model,
+					"-l",
+					language,
+					"-t",
+					`${threads}`,
+					"-nt",
+					"-sns",
+					"--host",
+					HOST,
+					"--port",
+					`${port}`,
+					"--request-path",
+					secret,
+				],
+				SLEEPING_THREADS,
+			);
 			server.child.stdout.resume();
 			void server.ended.then(() => {
 				if (running === own) running = undefined;

@@ -57,6 +57,10 @@ export class TextDocument {
 		return { start, end, text: this.text.slice(start, end) };
 	}
 
+	lineStart(offset: number): number {
+		return this.starts[this.lineAt(offset)] ?? 0;
+	}
+
 	lineAt(offset: number): number {
 		this.indexUntil(() => (this.starts.at(-1) ?? 0) > offset);
 		let [low, high] = [0, this.starts.length - 1];

@@ -18,6 +18,7 @@ export function layOut(
 	isRendered: boolean,
 ): (line: number) => Glyph[][] {
 	const fenceAt = fencesOf(document);
+	const prose = markdownSpans(document, width, theme);
 	const source = (line: number): string =>
 		defused(document.line(line).text.slice(0, MAX_SHOWN_CHARACTERS).toWellFormed());
 	const colour = oncePer(
@@ -49,7 +50,7 @@ export function layOut(
 			];
 		if (!document.isMarkdown || !isRendered) return code(line, getLanguageFromPath(document.name));
 		const fence = fenceAt(line);
-		if (!fence) return markdownSpans(document, line, text, theme);
+		if (!fence) return prose(line, text);
 		return fence.isEdge
 			? [{ at: 0, text, style: theme.getFgAnsi("mdCodeBlockBorder") }]
 			: code(line, fence.language, fence.first + 1);

@@ -1,5 +1,6 @@
 import type { Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
 import { Marked, type Token, visibleWidth } from "@earendil-works/pi-tui";
+import { oncePer } from "../../catalog/once.ts";
 import type { TextDocument } from "./document.ts";
 import { defused, type Span } from "./glyphs.ts";
 
@@ -18,7 +19,8 @@ export function fencesOf(
 	let [read, opening] = [-1, ""];
 	return (line) => {
 		for (; read < line; read++) {
-			const [, marks = "", info = ""] = /^[ \t]*(`{3,}|~{3,})([^`]*)$/.exec(document.line(read + 1).text) ?? [];
+			const [, marks = "", info = ""] =
+				/^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}|~{3,})([^`]*)$/.exec(document.line(read + 1).text) ?? [];
 			if (!marks) continue;
 			if (!opening) blocks.push({ language: info.trim().split(/\s/, 1)[0] ?? "", first: read + 1, last: Infinity });
 			const closes = opening && marks.startsWith(opening) && !info.trim();
@@ -37,8 +39,12 @@ export function headingOf(text: string): { level: number; at: number } | undefin
 	return marks ? { level: marks.trim().length, at: marks.length } : undefined;
 }
 
-/** A line of prose, without its markup. `text` is the line, defused. */
-export function markdownSpans(document: TextDocument, line: number, text: string, theme: Theme): Span[] {
+/** Returns what gives a line of prose without its markup. `text` is the line, defused. */
+export function markdownSpans(
+	document: TextDocument,
+	room: number,
+	theme: Theme,
+): (line: number, text: string) => Span[] {
 	const color = (name: ThemeColor): string => theme.getFgAnsi(name);
 	const inline = (source: string, at: number, style: string): Span[] =>
 		source.length > MAX_MARKED_UP_CHARACTERS || !/[*_`[~\\]/.test(source)
@@ -71,43 +77,55 @@ export function markdownSpans(document: TextDocument, line: number, text: string
 		});
 	};
 
-	const heading = headingOf(text);
-	if (heading)
-		return inline(
-			text.slice(heading.at),
-			heading.at,
-			color("mdHeading") + BOLD + (heading.level === 1 ? UNDERLINE : ""),
-		);
-	if (/^ {0,3}(?:-{3,}|\*{3,}|_{3,}|={3,}) *$/.test(text))
-		return [{ at: 0, text: "─".repeat(24), style: color("mdHr"), replaces: text.length }];
-	if (text.startsWith("|")) {
-		const cellsOf = (row: string): { source: string; spans: Span[]; at: number; width: number }[] =>
-			Array.from(row.matchAll(/\|((?:\\.|[^|\\])*)/g), ({ index, 1: source = "" }) => {
-				const spans = /^[ :]*-[ :-]*$/.test(source) && /^[|:\- ]*$/.test(row) ? [] : inline(source, index + 1, "");
-				return { source, spans, at: index, width: visibleWidth(spans.map((span) => span.text).join("")) };
-			});
-		const rows = tableAround(document, line).map(cellsOf);
-		return cellsOf(text).flatMap(({ source, spans, at, width }, column): Span[] => {
-			const fill = (spans.length === 0 && source ? "─" : " ").repeat(
-				Math.max(width, ...rows.map((row) => row[column]?.width ?? 0)) - width,
-			);
-			const border = color("mdHr");
-			return [
-				{ at, text: "│", style: border },
-				...spans,
-				{ at: at + 1 + source.length, text: fill, style: border, replaces: 0 },
-			];
+	const cellsOf = (row: string): { source: string; spans: Span[]; at: number; width: number }[] =>
+		Array.from(row.matchAll(/\|((?:\\.|[^|\\])*)/g), ({ index, 1: source = "" }) => {
+			const spans = /^[ :]*-[ :-]*$/.test(source) && /^[|:\- ]*$/.test(row) ? [] : inline(source, index + 1, "");
+			return { source, spans, at: index, width: visibleWidth(spans.map((span) => span.text).join("")) };
 		});
-	}
-	const [, quotes = "", indent = "", marker = ""] =
-		/^((?: {0,3}> ?)*)([ \t]*)((?:[-*+]|\d{1,9}[.)]) )?/.exec(text) ?? [];
-	const at = quotes.length + indent.length;
-	return [
-		{ at: 0, text: quotes.replaceAll(">", "│"), style: color("mdQuoteBorder") },
-		{ at: quotes.length, text: indent, style: "" },
-		{ at, text: marker.replace(/^[-*+]/, "•"), style: color("mdListBullet") },
-		...inline(text.slice(at + marker.length), at + marker.length, quotes ? color("mdQuote") : ""),
-	];
+	const widthsOf = oncePer(
+		(row: string) => row,
+		(row) => cellsOf(row).map(({ width }) => width),
+	);
+
+	return (line, text) => {
+		const heading = headingOf(text);
+		if (heading)
+			return inline(
+				text.slice(heading.at),
+				heading.at,
+				color("mdHeading") + BOLD + (heading.level === 1 ? UNDERLINE : ""),
+			);
+		if (/^ {0,3}(?:-{3,}|\*{3,}|_{3,}|={3,}) *$/.test(text))
+			return [{ at: 0, text: "─".repeat(24), style: color("mdHr"), replaces: text.length }];
+		if (text.startsWith("|")) {
+			const rows = tableAround(document, line).map(widthsOf);
+			const widths = widthsOf(text).map((own, column) => Math.max(own, ...rows.map((row) => row[column] ?? 0)));
+			// Padding that does not fit would only wrap.
+			const isAligned = widths.reduce((total, width) => total + width + 1, 0) <= room;
+			return cellsOf(text).flatMap(({ source, spans, at, width }, column): Span[] => {
+				const fill = (spans.length === 0 && source ? "─" : " ").repeat(
+					isAligned ? (widths[column] ?? width) - width : spans.length === 0 && source ? 3 : 0,
+				);
+				const border = color("mdHr");
+				return [
+					{ at, text: "│", style: border },
+					...spans,
+					{ at: at + 1 + source.length, text: fill, style: border, replaces: 0 },
+				];
+			});
+		}
+		const [, quotes = "", indent = "", marker = ""] =
+			/^((?: {0,3}> ?)*)([ \t]*)((?:[-*+]|\d{1,9}[.)]) )?/.exec(text) ?? [];
+		const at = quotes.length + indent.length;
+		// It may be code, whose marks mean something else.
+		if (!marker && /^(?: {4}|\t)/.test(indent)) return [{ at: 0, text, style: "" }];
+		return [
+			{ at: 0, text: quotes.replaceAll(">", "│"), style: color("mdQuoteBorder") },
+			{ at: quotes.length, text: indent, style: "" },
+			{ at, text: marker.replace(/^[-*+]/, "•"), style: color("mdListBullet") },
+			...inline(text.slice(at + marker.length), at + marker.length, quotes ? color("mdQuote") : ""),
+		];
+	};
 }
 
 function tableAround(document: TextDocument, line: number): string[] {

@@ -13,6 +13,8 @@ export interface Pane {
 	/** Differs whenever a cell of the grid would mean something else. */
 	readonly layout: string;
 	readonly position: string;
+	/** Whether the pane that it took over from had a selection, whose text is gone. */
+	readonly hasLostSelection?: boolean;
 	render(width: number, height: number, theme: Theme, marks: Marks): string[];
 	/** Whether the key was the pane's. */
 	handle(key: string): boolean;

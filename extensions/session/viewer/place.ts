@@ -1,6 +1,7 @@
 import { type Static, Type } from "typebox";
 import { sectionText } from "../../selection/prompt.ts";
 import type { Document, Range, TextDocument } from "./document.ts";
+import { defused } from "./glyphs.ts";
 import type { Box } from "./picture.ts";
 
 export type Place = Range | Box;
@@ -52,11 +53,24 @@ export function locate(document: Document, anchor: Anchor): Place | undefined {
 	const at = (start: number): Range => ({ start, end: start + anchor.quote.length });
 	if (isSame) return at(anchor.start);
 	for (const { kind, needle, lead } of clues(anchor)) {
-		const found =
-			document.kind === "text" && anchor.unique.includes(kind) ? onlyPlace(document.text, needle) : undefined;
-		if (found !== undefined) return at(found + lead);
+		if (document.kind !== "text") break;
+		const found = anchor.unique.includes(kind) ? onlyPlace(document.text, needle) : undefined;
+		if (found !== undefined && (kind === "both" || fits(document.text, at(found + lead), anchor, kind === "alone")))
+			return at(found + lead);
 	}
 	return undefined;
+}
+
+/** Whether the quote still ends where lines or words do and, unless it may have moved, has its neighbours on the right sides. */
+function fits(
+	text: string,
+	{ start, end }: Range,
+	{ before, after }: Record<"before" | "after", string>,
+	mayMove: boolean,
+): boolean {
+	const kindOf = (sign = "\n"): number => (sign === "\n" ? 0 : /[\p{L}\p{N}_]/u.test(sign) ? 1 : 2);
+	if (kindOf(text[start - 1]) !== kindOf(before.at(-1)) || kindOf(text[end]) !== kindOf(after[0])) return false;
+	return mayMove || ((onlyPlace(text, before) ?? start) <= start && (onlyPlace(text, after) ?? end) >= end);
 }
 
 function clues({ quote, before, after }: Record<"quote" | "before" | "after", string>): {
@@ -106,7 +120,7 @@ export function describePlace(document: Document, place: Place): string {
 }
 
 export function quoted(text: string): string {
-	return `<quote>${sectionText("quote", `.${text}.`).slice(1, -1)}</quote>`;
+	return `<quote>${sectionText("quote", `.${defused(text)}.`).slice(1, -1)}</quote>`;
 }
 
 /** Notes as the model gets them. */
@@ -115,7 +129,9 @@ export function listNotes(document: Document, notes: { id: number; text: string;
 		.map(({ id, text, anchor }) => {
 			const place = locate(document, anchor);
 			const where = place ? describePlace(document, place) : "stale: what it is about has changed";
-			return [`Note ${id} (${where}): ${text}`, ...("quote" in anchor ? [quoted(anchor.quote)] : [])].join("\n");
+			return [`Note ${id} (${where}): ${defused(text)}`, ...("quote" in anchor ? [quoted(anchor.quote)] : [])].join(
+				"\n",
+			);
 		})
 		.join("\n\n");
 }

@@ -1,10 +1,11 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
+import { attempt } from "../../config/diagnostic.ts";
 import type { Range, TextDocument } from "./document.ts";
 import type { Glyph } from "./glyphs.ts";
 import { type Cell, edge, partAt, rowLabel, ruler } from "./grid.ts";
-import { layOut } from "./layout.ts";
+import { layOut, MAX_SHOWN_CHARACTERS } from "./layout.ts";
 import type { Marks, Pane } from "./pane.ts";
-import type { Place } from "./place.ts";
+import { anchorAt, locate, type Place } from "./place.ts";
 
 /** One row of a line that may wrap. */
 interface Spot {
@@ -18,6 +19,7 @@ const words = new Intl.Segmenter(undefined, { granularity: "word" });
 
 export class TextPane implements Pane {
 	showsGrid = false;
+	hasLostSelection = false;
 	private readonly document: TextDocument;
 	private isRendered = true;
 	private top: Spot = { line: 0, row: 0 };
@@ -34,14 +36,20 @@ export class TextPane implements Pane {
 	constructor(document: TextDocument, earlier?: Pane) {
 		this.document = document;
 		if (!(earlier instanceof TextPane)) return;
-		const within = (spot: Spot): Spot =>
-			document.hasLine(spot.line) ? spot : { line: document.lineCount - 1, row: 0 };
-		Object.assign(this, {
-			showsGrid: earlier.showsGrid,
-			isRendered: earlier.isRendered,
-			top: within(earlier.top),
-			cursor: within(earlier.cursor),
+		const was = earlier.selection();
+		const now = attempt([], "", () => locate(document, anchorAt(earlier.document, was)) as Range | undefined);
+		const lines = now ? document.lineAt(now.start) - earlier.document.lineAt(was.start) : 0;
+		const moved = ({ line, row }: Spot): Spot => ({
+			line: Math.max(0, document.hasLine(line + lines) || line + lines < 0 ? line + lines : document.lineCount - 1),
+			row,
 		});
+		const shifted = (range: Range | undefined): Range | undefined =>
+			now && range && { start: range.start + now.start - was.start, end: range.end + now.start - was.start };
+		this.showsGrid = earlier.showsGrid;
+		this.isRendered = earlier.isRendered;
+		[this.top, this.cursor] = [moved(earlier.top), moved(earlier.cursor)];
+		[this.word, this.origin] = [shifted(earlier.word), shifted(earlier.origin)];
+		this.hasLostSelection = !now && Boolean(earlier.word ?? earlier.origin);
 	}
 
 	get layout(): string {
@@ -171,6 +179,7 @@ export class TextPane implements Pane {
 		let [first, previous]: (RegExpExecArray | undefined)[] = [];
 		let found: RegExpExecArray | undefined;
 		for (const match of text.matchAll(pattern)) {
+			if (match.index - this.document.lineStart(match.index) >= MAX_SHOWN_CHARACTERS) continue;
 			if (direction > 0 ? match.index > from : match.index >= from && previous)
 				found = direction > 0 ? match : previous;
 			if (found) break;

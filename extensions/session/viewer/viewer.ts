@@ -11,31 +11,8 @@ import {
 	wrapTextWithAnsi,
 } from "@earendil-works/pi-tui";
 import { errorMessage } from "../../config/diagnostic.ts";
-import type { Document } from "./document.ts";
-import { ImagePane } from "./image-pane.ts";
-import type { Marks, Pane } from "./pane.ts";
-import type { Place } from "./place.ts";
+import type { Scene, ShownNote } from "./scene.ts";
 import { TextPane } from "./text-pane.ts";
-
-export interface ShownNote {
-	label: string;
-	/** Absent if it is stale. */
-	place: Place | undefined;
-	remove(): unknown;
-}
-
-/** What the viewer shows at one moment. */
-export interface Scene {
-	/** Inert and styled. */
-	title(theme: Theme, width: number): string;
-	pane: Pane;
-	notes?: ShownNote[];
-	isChanged?: Marks["isChanged"];
-	/** Begins a note on `place`, and returns what saves its text. The document may change while that is typed. */
-	annotate?(place: Place): (text: string) => unknown;
-	/** With `label`, a key is in the hints, and with `help` only in the help. */
-	keys: { key: string; label?: string; help?: string; run(viewer: Viewer): unknown }[];
-}
 
 /** The rows of the screen that are not the document's: the viewer's own, and Pi's footer and status. */
 const OTHER_ROWS = 11;
@@ -49,10 +26,6 @@ const HELP = [
 	["r, #", "Show Markdown's source, and the grid"],
 	["c, d, ] [", "Add a note, delete it, and go to the next"],
 ];
-
-export function paneFor(document: Document, earlier?: Pane): Pane {
-	return document.kind === "text" ? new TextPane(document, earlier) : new ImagePane(document, earlier);
-}
 
 /** Shows documents in place of the editor, for reading and attaching notes. */
 export class Viewer implements Component, Focusable {
@@ -128,6 +101,11 @@ export class Viewer implements Component, Focusable {
 		this.tui.requestRender();
 	}
 
+	/** For a step that one stray letter must not take. */
+	confirm(what: string, run: () => unknown): void {
+		this.ask(`Press Enter to ${what}`, (text) => text || run());
+	}
+
 	/** Takes one line of text. If `use` fails, the text stays for another try. */
 	ask(label: string, use: (text: string) => unknown): void {
 		const input = new Input();
@@ -180,21 +158,25 @@ export class Viewer implements Component, Focusable {
 			rawKeyHint("?", "keys"),
 			rawKeyHint("esc", "close"),
 		];
-		const [first = "", second] = wrapTextWithAnsi(
+		const [first = "", second, third] = wrapTextWithAnsi(
 			replaceControlCharacters(said ?? counts),
 			Math.max(10, width - 2),
 		).map((line) => theme.fg(said ? "warning" : "dim", line));
 		const foot = question
 			? [clip(this.message ? first : theme.fg("accent", question.label)), ...question.input.render(width)]
-			: [clip(first), clip(second ?? hints.join("  "))];
+			: [clip(first), clip(third ? `${second} ${third}` : (second ?? hints.join("  ")))];
 		const edge = new DynamicBorder((text) => theme.fg("border", text)).render(width);
 		return [...edge, clip(scene.title(theme, width - 2)), ...body, ...foot, ...edge];
 	}
 
 	handleInput(data: string): void {
-		if (Date.now() < this.deafUntil) return;
+		if (Date.now() < this.deafUntil) {
+			this.deafUntil = Date.now() + 2 * DEAF_MS;
+			return;
+		}
 		this.message = "";
-		if (this.question) this.question.input.handleInput(data);
+		if (this.question)
+			this.question.input.handleInput(data.startsWith("\x1b[200~") ? data.replace(/[\r\n]+/g, " ") : data);
 		else if (this.showsHelp) this.showsHelp = false;
 		else
 			this.attempt(() =>
@@ -209,7 +191,7 @@ export class Viewer implements Component, Focusable {
 		const own = scene.keys.find((candidate) => candidate.key === key);
 		if (own) return own.run(this);
 		if (key === "escape" || key === "q" || key === "ctrl+c")
-			return (key === "escape" && pane.clearSelection()) || this.close();
+			return (key === "escape" && pane.clearSelection()) || (scene.onClose ? scene.onClose(this) : this.close());
 		if (key === "?") this.showsHelp = true;
 		else if (key === "#") pane.showsGrid = !pane.showsGrid;
 		else if (key === "c" && annotate) {
@@ -234,7 +216,10 @@ export class Viewer implements Component, Focusable {
 		};
 		const find = (direction: 1 | -1): void =>
 			withPane(
-				(pane) => !this.query || pane.search(this.query, direction) || this.say(`"${this.query}" is not there.`),
+				(pane) =>
+					!this.query ||
+					pane.search(this.query, direction) ||
+					this.say(`"${this.query}" is not in what can be shown.`),
 			);
 		if (key === ":")
 			this.ask("Go to line", (text) =>
