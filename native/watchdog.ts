@@ -22,7 +22,8 @@ export function startWatchdog(reaper: string): Watchdog {
 	});
 	// Without its watchdog a session still ends its own runs.
 	child.on("error", () => {}).unref();
-	(child.stdin as Socket).on("error", () => {}).unref();
+	// In the compiled binary the pipe has no unref, and needs none.
+	(child.stdin as Socket).on("error", () => {}).unref?.();
 	return {
 		guard: (trees) => void child.stdin.write(`${JSON.stringify(trees)}\n`),
 		dismiss: () => void child.stdin.end("[]\n"),

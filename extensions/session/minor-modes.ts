@@ -3,6 +3,7 @@ import type { Guide, MinorMode } from "../api.ts";
 import { unknownName } from "../config/names.ts";
 import { sectionText } from "../selection/prompt.ts";
 import { EntryKind } from "./entries.ts";
+import { hasMessages } from "./messages.ts";
 import type { Session } from "./session.ts";
 import type { AnyTool } from "./tools.ts";
 
@@ -93,6 +94,14 @@ export class MinorModes {
 		this.wanted = this.session.child?.minorModes ?? minorModesEntry.latest(ctx)?.on ?? [];
 		this.isLive = true;
 		this.applyTools();
+	}
+
+	/** What to add to the news of a switch. */
+	cacheNote(ctx: ExtensionContext, name: string): string {
+		const { tools = [], definitions = [] } = this.modes.get(name) ?? {};
+		return tools.length + definitions.length > 0 && hasMessages(ctx)
+			? " The tools change, which may cost a cache miss."
+			: "";
 	}
 
 	promptOf(name: string): string {

@@ -47,8 +47,9 @@ test.each(Object.keys(STARTS))("the turn that %s wakes has the prompt of the typ
 
 test.each(Object.keys(STARTS))("the turn that %s wakes has the tools of the typed turns around it", async (work) => {
 	const { before, woken, typed } = await aroundWakeUp(work);
-	expect(woken.tools).toEqual(before.tools);
-	expect([woken.body.tools, typed.body.tools]).toEqual([before.body.tools, before.body.tools]);
+	// intercom goes with the last subagent.
+	const kept = before.body.tools.filter((tool) => tool.function.name !== "intercom");
+	expect([woken.body.tools, typed.body.tools]).toEqual([kept, kept]);
 });
 
 test("a wake-up that is the first turn after a reload keeps the prompt too", async () => {

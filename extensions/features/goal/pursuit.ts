@@ -106,7 +106,11 @@ export class Pursuit {
 		const problems: Diagnostic[] = [];
 		attempt(problems, "", () => recordGoal(ctx.cwd, goal));
 		for (const { message } of problems) notify(ctx, `The goal history cannot be saved: ${message}`);
-		this.session.minorModes.set(ctx, "goal", goal.status === "active");
+		const { minorModes } = this.session;
+		const note =
+			ctx.hasUI && goal.status === "active" && !minorModes.isOn("goal") && minorModes.cacheNote(ctx, "goal");
+		if (note) notify(ctx, `The goal is on.${note}`, "info");
+		minorModes.set(ctx, "goal", goal.status === "active");
 		this.follow(ctx);
 	}
 

@@ -141,7 +141,12 @@ export default function plan(session: Session): Feature {
 			// The restriction binds a running turn at once.
 			if (!on) await untilIdle(ctx);
 			await minorModes.switch(ctx, "plan", on, "user");
-			if (ctx.hasUI) notify(ctx, on ? "Plan mode is on. /plan off ends it." : "Plan mode is off.", "info");
+			if (ctx.hasUI)
+				notify(
+					ctx,
+					(on ? "Plan mode is on. /plan off ends it." : "Plan mode is off.") + minorModes.cacheNote(ctx, "plan"),
+					"info",
+				);
 			if (on && argument && argument.toLowerCase() !== "on") await startRun(pi, ctx, argument);
 		}),
 	});

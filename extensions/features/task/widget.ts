@@ -44,7 +44,10 @@ export function showWidget(
 				invalidate() {},
 				// A dialog has taken the editor's place, and needs the rows.
 				render: (width) =>
-					!("getText" in (tui.getFocusedComponent() ?? {}))
+					!(
+						"getText" in
+						((tui as { getFocusedComponent?(): object | null }).getFocusedComponent?.() ?? { getText: true })
+					)
 						? []
 						: [
 								theme.fg("dim", head),

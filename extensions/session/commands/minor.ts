@@ -24,5 +24,9 @@ export async function switchMinorMode(
 	if (state && state !== "on" && state !== "off") throw new Error(unknownName("argument", state, ["on", "off"]));
 	await untilIdle(ctx);
 	await minorModes.switch(ctx, name, state ? state === "on" : !minorModes.isOn(name), "user");
-	notify(ctx, `The minor mode ${name} is ${minorModes.isOn(name) ? "on" : "off"}.`, "info");
+	notify(
+		ctx,
+		`The minor mode ${name} is ${minorModes.isOn(name) ? "on" : "off"}.${minorModes.cacheNote(ctx, name)}`,
+		"info",
+	);
 }
