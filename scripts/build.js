@@ -22,14 +22,15 @@ const { outputFiles } = await esbuild.build({
 	// CommonJS keeps the libraries of a lazily imported module lazy too.
 	format: "cjs",
 	define: { "import.meta.url": "bundleUrl" },
+	// In parentheses the function is compiled with the file, and so is in Node's compile cache.
 	banner: {
 		js: `/* Includes the package yaml.\n${yamlLicense}*/
 const bundleUrl = require("node:url").pathToFileURL(__filename).href;
-module.exports = (require) => {
+module.exports = (function (require) {
 "use strict";
 const module = {};`,
 	},
-	footer: { js: "return module.exports;\n};" },
+	footer: { js: "return module.exports;\n});" },
 	write: false,
 });
 

@@ -144,7 +144,7 @@ export default async function* (sandbox) {
 		yield await both(`\`po ${words}\``, 3, async ({ box }) => {
 			let result;
 			const ms = await timed(async () => {
-				result = await box.po(words.split(" "));
+				result = await box.po(words.split(" "), words === "sync" ? { env: { PI_OFFLINE: "" } } : {});
 			});
 			for (const made of [".po", "mcp"]) rmSync(box.path(made), { recursive: true, force: true });
 			if (result.code !== 0) throw new Error(result.stdout + result.stderr);
