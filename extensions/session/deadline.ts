@@ -1,6 +1,6 @@
 /** Why work was ended from outside. */
 export class Ended extends Error {
-	readonly status: "failed" | "stopped" | "interrupted";
+	readonly status: "stopped" | "interrupted";
 
 	constructor(status: Ended["status"], message: string) {
 		super(message);

@@ -5,6 +5,14 @@ import { type SelectedCommand, selectToolbox, type Toolbox } from "../selection/
 import { fail } from "./output.ts";
 import type { Session } from "./session.ts";
 
+/** Without its feature, such a command would go to the model as a prompt. */
+const FEATURE_COMMANDS = new Map([
+	...["plan", "goal", "team", "method", "workflow", "calendar", "voice", "author"].map(
+		(name) => [name, name] as const,
+	),
+	...Object.entries({ edits: "file-edit", runs: "runner", tasks: "task", "voice-auto": "voice" }),
+]);
+
 /** Pi cannot unregister a command, so those of plugins are served from the input. */
 export function serveCommands(session: Session): void {
 	session.pi.on("input", async ({ text, images }, ctx) => {
@@ -50,5 +58,7 @@ function findCommand(session: Session, name: string): SelectedCommand | undefine
 		throw new Error(`Several commands are called "${name}": ${matches.map((match) => `/${match.name}`).join(", ")}.`);
 	const domain = domainWith(session, (toolbox) => answeringTo(name, toolbox.commands).length > 0);
 	if (domain) throw new Error(`/${name} is not selected. The domain "${domain}" has it: /domains +${domain}`);
+	const feature = FEATURE_COMMANDS.get(name);
+	if (feature) throw new Error(`This mode lacks the feature "${feature}". /po edit modes can add it.`);
 	return undefined;
 }

@@ -109,3 +109,11 @@ test("a cycle is found exactly when a task can reach itself", async () => {
 		{ seed: 7, numRuns: 300 },
 	);
 });
+
+test("in a mode without the feature, its command says so and reaches no model", async () => {
+	const box = await sandbox({ "~/.po/modes.yaml": { default: { packages: ["read"] } } });
+	expect([await box.rpc().prompt("/tasks"), box.model.requests]).toEqual([
+		expect.stringContaining('lacks the feature "task"'),
+		[],
+	]);
+});

@@ -11,7 +11,7 @@ import { goalTools } from "./tools.ts";
 const SUBCOMMANDS = ["status", "pause", "resume", "edit", "clear", "history"];
 
 export default function goal(session: Session, startCtx: ExtensionContext): Feature {
-	const pursuit = new Pursuit(session);
+	const pursuit = new Pursuit(session, startCtx);
 	pursuit.restore(startCtx);
 	const statement = (): string => {
 		const { text, check } = pursuit.goal ?? {};

@@ -9,7 +9,7 @@ import type {
 import { attempt, type Diagnostic } from "../../config/diagnostic.ts";
 import { runningWork } from "../../session/background.ts";
 import { isInspecting } from "../../session/launch.ts";
-import { notify } from "../../session/output.ts";
+import { footerNote, notify } from "../../session/output.ts";
 import type { Session } from "../../session/session.ts";
 import { subscription } from "../../session/subscription.ts";
 import { type Goal, goalEntry, isOpen, type Usage } from "./goal.ts";
@@ -33,13 +33,15 @@ export class Pursuit {
 	private readonly watchSettling: (on: boolean) => void;
 	/** Each call with its result. Only one that is new is progress. */
 	private readonly seen = new Set<string>();
+	private readonly showNote: (text: string | undefined) => void;
 	private idleTurns = 0;
 	/** The run that worked on the goal must not go on without its limits. */
 	private mustStop = false;
 	private wasRestored = false;
 	private alarm: NodeJS.Timeout | undefined;
 
-	constructor(session: Session) {
+	constructor(session: Session, startCtx: ExtensionContext) {
+		this.showNote = footerNote(startCtx, "po-goal", "warning");
 		const { pi } = session;
 		this.session = session;
 		this.watchSettling = subscription(() =>
@@ -65,7 +67,7 @@ export class Pursuit {
 			this.seen.add(key);
 		});
 		pi.on("turn_start", (_event, ctx) => {
-			if (this.alarm) this.follow(ctx);
+			if (this.alarm) this.follow();
 			if (this.pauseIfSpent(ctx) || this.mustStop) ctx.abort();
 			else if (this.goal?.status === "active" && this.goal.used.turns % SAVE_EVERY_TURNS === SAVE_EVERY_TURNS - 1)
 				goalEntry.append(pi, this.goal);
@@ -88,7 +90,7 @@ export class Pursuit {
 		this.goal = attempt(problems, "", () => goalEntry.latest(ctx));
 		for (const { message } of problems) notify(ctx, message);
 		this.wasRestored = true;
-		this.follow(ctx);
+		this.follow();
 	}
 
 	limits({ tokenLimit }: Goal): Usage {
@@ -111,7 +113,7 @@ export class Pursuit {
 			ctx.hasUI && goal.status === "active" && !minorModes.isOn("goal") && minorModes.cacheNote(ctx, "goal");
 		if (note) notify(ctx, `The goal is on.${note}`, "info");
 		minorModes.set(ctx, "goal", goal.status === "active");
-		this.follow(ctx);
+		this.follow();
 	}
 
 	close(ctx: ExtensionContext, status: Exclude<Goal["status"], "active">, note?: string): void {
@@ -134,7 +136,7 @@ export class Pursuit {
 	private review(ctx: ExtensionContext): void {
 		const isDue = this.wasRestored && this.goal?.status === "active" && !isInspecting(this.session.args);
 		this.wasRestored = false;
-		if (isDue && this.isWaiting(ctx)) this.sleep(ctx);
+		if (isDue && this.isWaiting(ctx)) this.sleep();
 		else if (isDue) this.close(ctx, "paused", "Its run was cut short.");
 	}
 
@@ -143,19 +145,19 @@ export class Pursuit {
 	}
 
 	/** The work's end wakes the agent. */
-	private sleep(ctx: ExtensionContext): void {
+	private sleep(): void {
 		clearTimeout(this.alarm);
 		this.alarm = setTimeout(() => this.session.pi.sendMessage(CONTINUE, { triggerTurn: true }), MAX_SLEEP_MS).unref();
-		showState(ctx, "waiting");
+		this.showNote("goal waiting");
 	}
 
-	private follow(ctx: ExtensionContext): void {
+	private follow(): void {
 		const { goal } = this;
 		clearTimeout(this.alarm);
 		this.alarm = undefined;
 		this.session.mayWake = !isOpen(goal) || goal.status === "active";
 		this.watchSettling(goal?.status === "active");
-		showState(ctx, isOpen(goal) && goal.status !== "active" ? goal.status : undefined);
+		this.showNote(isOpen(goal) && goal.status !== "active" ? `goal ${goal.status}` : undefined);
 	}
 
 	private pauseIfSpent(ctx: ExtensionContext): boolean {
@@ -178,13 +180,9 @@ export class Pursuit {
 		if (event.outcome !== "completed" || event.continue || ctx.hasPendingMessages() || this.pauseIfSpent(ctx))
 			return undefined;
 		if (this.session.minorModes.isOn("plan")) return void this.close(ctx, "paused", "No plan has been approved.");
-		if (this.isWaiting(ctx) && ctx.hasUI) return void this.sleep(ctx);
+		if (this.isWaiting(ctx) && ctx.hasUI) return void this.sleep();
 		// Headless, Pi would exit.
 		for (const end = Date.now() + MAX_SLEEP_MS; this.isWaiting(ctx) && Date.now() < end; ) await sleep(100);
 		return { entries: [...event.entries, { type: "custom_message", ...CONTINUE }], continue: true };
 	}
-}
-
-function showState({ ui, mode }: ExtensionContext, state: string | undefined): void {
-	ui.setStatus("po-goal", state && (mode === "tui" ? ui.theme.fg("warning", `· goal ${state}`) : `goal ${state}`));
 }

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { errorMessage } from "../../config/diagnostic.ts";
 import { Child, type Outcome } from "../../session/children/child.ts";
-import { Ended } from "../../session/deadline.ts";
 import { tryLock } from "../../session/store/lock.ts";
 import { takeNotes } from "./report.ts";
 import type { Prepared } from "./request.ts";
@@ -15,17 +14,17 @@ import { openWorktree, removeIfMerged } from "./worktree.ts";
 export async function execute(
 	team: Team,
 	run: Run,
-	controller: AbortController,
+	signal: AbortSignal,
 	prepared: Prepared,
 	followUp?: string,
 ): Promise<Outcome> {
-	if (!prepared.worktree) return converse(team, run, controller, prepared, followUp);
+	if (!prepared.worktree) return converse(team, run, signal, prepared, followUp);
 	const { worktree, folder } = await openWorktree(prepared.cwd, run.id);
 	const place = `Its worktree is ${worktree.path}, on the branch ${worktree.branch}.`;
 	team.update(run, { kept: place });
 	const release = tryLock(`${worktree.path}.lock`);
 	const instructions = `${prepared.instructions}\n\nYou have a Git worktree of your own, ${worktree.path}. Change nothing outside it, and commit your work there.`;
-	const outcome = await converse(team, run, controller, { ...prepared, cwd: folder, instructions }, followUp);
+	const outcome = await converse(team, run, signal, { ...prepared, cwd: folder, instructions }, followUp);
 	const reason = await removeIfMerged(worktree, { keepIgnored: true });
 	release?.();
 	team.update(run, { kept: reason ? `${place} It is kept because ${reason}.` : "" });
@@ -35,13 +34,14 @@ export async function execute(
 async function converse(
 	team: Team,
 	run: Run,
-	controller: AbortController,
+	signal: AbortSignal,
 	prepared: Prepared,
 	followUp: string | undefined,
 ): Promise<Outcome> {
 	const { record, line } = run;
 	const { hooks, taskList, isPlanned, maxTurns = Infinity } = prepared;
 	let turns = 0;
+	const spent = new AbortController();
 	try {
 		const transcript = openTranscript(team, run, prepared);
 		const goesOn = followUp && transcript.getBranch().some(({ type }) => type === "message");
@@ -52,14 +52,14 @@ async function converse(
 			...prepared,
 			label: `${record.name} ${run.id}`,
 			transcript,
-			signal: controller.signal,
+			signal: AbortSignal.any([signal, spent.signal]),
 			subagent: { id: run.id, type: record.name, line, hooks, taskList, isPlanned },
 			onUsage({ totalTokens, cost }: { totalTokens: number; cost: { total: number } }) {
 				record.tokens += totalTokens;
 				record.cost += cost.total;
 			},
 			onTurn() {
-				if (++turns > maxTurns) controller.abort(new Ended("failed", `It reached its limit of ${maxTurns} turns.`));
+				if (++turns > maxTurns) spent.abort(new Error(`It reached its limit of ${maxTurns} turns.`));
 			},
 		};
 		return await Child.run(team.anchor, spec, async (child) => {

@@ -4,7 +4,8 @@ import { errorMessage } from "../../config/diagnostic.ts";
 import { unknownName } from "../../config/names.ts";
 import type { BackgroundWork } from "../../session/background.ts";
 import { Anchor, type Parent } from "../../session/children/anchor.ts";
-import { Ended } from "../../session/deadline.ts";
+import type { Outcome } from "../../session/children/child.ts";
+import { Ended, withDeadline } from "../../session/deadline.ts";
 import type { Delegation } from "../../session/features.ts";
 import { oneLine } from "../../session/figures.ts";
 import { newId } from "../../session/ids.ts";
@@ -157,13 +158,12 @@ export class Team extends EventEmitter<{ change: [] }> implements BackgroundWork
 		const { signal } = controller;
 		run.controller = controller;
 		this.update(run, { ...run.record });
-		const work = async (): Promise<{ output: string; error?: string }> => {
-			const { timeoutMinutes } = this.limits;
-			const late = new Ended("failed", `It timed out after ${timeoutMinutes} minutes.`);
-			const deadline = setTimeout(() => controller.abort(late), timeoutMinutes * 60_000);
+		const work = async (): Promise<Outcome> => {
 			this.update(run, { status: "running", startedAt: Date.now() });
 			const { execute } = await import("./execute.ts");
-			return execute(this, run, controller, prepared, followUp).finally(() => clearTimeout(deadline));
+			return withDeadline(this.limits.timeoutMinutes, signal, (timed) =>
+				execute(this, run, timed, prepared, followUp),
+			);
 		};
 		run.done = this.slots
 			.run(work, signal)

@@ -9,6 +9,7 @@ import { resolvePath, samePath } from "../../config/places.ts";
 import { toChoice } from "../../selection/selection.ts";
 import type { Parent } from "../../session/children/anchor.ts";
 import type { Stage } from "../../session/children/stage.ts";
+import type { Ended } from "../../session/deadline.ts";
 import { newId } from "../../session/ids.ts";
 import { modelName } from "../../session/models.ts";
 import { holderOf, tryLock } from "../../session/store/lock.ts";
@@ -167,8 +168,7 @@ export async function launch(parent: Parent, given: Stage, order: Order): Promis
 			.execute(only ? new Map([[only.id, only]]) : workflow.jobs, signal)
 			.catch((error) => [errorMessage(error)]);
 		const isWhole = attempt([], "", () => workflow.jobs.values().every((job) => run.isCompleted(job)));
-		const cutShort =
-			failures.length > 0 && signal.aborted && ((signal.reason as { status?: Header["status"] }).status ?? "failed");
+		const cutShort = failures.length > 0 && signal.aborted && ((signal.reason as Partial<Ended>).status ?? "failed");
 		const header: Header = {
 			...state.header,
 			status: cutShort || (failures.length > 0 ? "failed" : isWhole ? "completed" : "partial"),

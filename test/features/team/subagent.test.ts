@@ -130,7 +130,7 @@ test("limits on concurrency, time and depth hold", async () => {
 	const middle = box.model.track("Middle", run({ task: "Leaf" }), "Waiting.", "All in.");
 	const leaf = box.model.track("Leaf", () => new Promise((resolve) => setTimeout(resolve, 200, "Leaf done.")));
 	const told = await delegate(box, [{ task: "Stuck" }, { task: "Middle" }]);
-	expect(told).toContain("It timed out after 0.05 minutes.");
+	expect(told).toContain("It timed out after 3 seconds.");
 	expect(middle.requests[0].at - stuck.requests[0].at).toBeGreaterThan(1500);
 	expect(leaf.requests[0].tools).not.toContain("subagent");
 	expect(middle.requests.at(-1).user).toContain("Leaf done.");
