@@ -18,11 +18,13 @@ export function readYaml(path: string, label = path): YamlFile {
 	const position = (offset: number): string => `${label}:${Math.max(1, lines.linePos(offset).line)}`;
 	let where = label;
 	try {
-		const document = parseDocument(readText(path, MiB), { lineCounter: lines, prettyErrors: false, merge: true });
+		// YAML counts a lone CR as a line break, and the parser does not.
+		const text = readText(path, MiB).replace(/\r(?!\n)/g, "\n");
+		const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
 		const [problem] = [...document.errors, ...document.warnings];
 		if (problem) {
 			where = position(problem.pos[0]);
-			throw new Error(`Invalid YAML: ${hints[problem.code] ?? problem.message}`);
+			throw new Error(`Invalid YAML: ${pasteHint(text) ?? hints[problem.code] ?? problem.message}`);
 		}
 		const anchors = new Set<string | undefined>();
 		visit(document, {
@@ -41,6 +43,15 @@ export function readYaml(path: string, label = path): YamlFile {
 
 export function below(at: Locate, ...prefix: KeyPath): Locate {
 	return (...path) => at(...prefix, ...path);
+}
+
+/** What copying from a web page or a chat leaves behind, and the parser blames on something else. */
+function pasteHint(text: string): string | undefined {
+	if (/^\s*```/.test(text)) return "the file starts with a Markdown fence. Remove the ``` lines.";
+	const space = text.search(/\u00a0(?<=(?:^ *|:)\u00a0)/m);
+	return space < 0
+		? undefined
+		: `line ${text.slice(0, space).split("\n").length} has a no-break space. Type a plain one in its place.`;
 }
 
 /** Plainer words for the slips that people make most. */

@@ -26,6 +26,7 @@ const FILES = {
 const FORMS = {
 	"a BOM and CRLF": (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`,
 	"blank lines and no last newline": (text) => text.replace(/:\n/g, ":\n\n").trimEnd(),
+	"CR alone": (text) => text.replaceAll("\n", "\r"),
 	"blank lines around it": (text) => `\n${text}\n\n`,
 	"spaces at the ends of lines": (text) => text.replace(/(?<=[:{}\]-])\n/g, "  \n"),
 };
@@ -78,4 +79,11 @@ test.each(Object.keys(HARMS))("a file that is %s is refused by name, quickly and
 		expect([0, 1], name).toContain(code);
 		if (!isText) expect(said, name).toContain(name.endsWith("profile.md") ? "réa" : box.path(name));
 	}
+});
+
+test.each([
+	["```yaml\ndomains: {}\n```\n", "starts with a Markdown fence"],
+	["defaultDomains:\u00a0[]\ndomains: {}\n", "line 1 has a no-break space"],
+])("YAML that was pasted from a page names what came with it", async (text, cause) => {
+	await expect((await sandbox({ "~/.po/domains.yaml": text })).config()).rejects.toThrow(cause);
 });

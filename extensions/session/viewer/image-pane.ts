@@ -13,6 +13,8 @@ import type { Box, Picture, Pixels } from "./picture.ts";
 import type { Place } from "./place.ts";
 
 const INKS = { grid: [128, 128, 128], note: [255, 190, 0], cursor: [255, 0, 200] };
+/** The dark patch under a cell's name, in pixels. */
+const LABEL = { width: 22, height: 16 };
 const MOVES: Record<string, [number, number]> = {
 	left: [-1, 0],
 	right: [1, 0],
@@ -126,6 +128,14 @@ export class ImagePane implements Pane {
 			x: edge(pixels.width, cell.column) + 2,
 			y: edge(pixels.height, cell.row),
 		}));
+		for (const { x, y } of labels) {
+			const patch = Buffer.alloc(
+				Math.max(0, Math.min(LABEL.width, pixels.width - x + 2)) * 4,
+				Buffer.of(0, 0, 0, 255),
+			);
+			for (let row = y; row < Math.min(y + LABEL.height, pixels.height); row++)
+				pixels.data.set(patch, (row * pixels.width + x - 2) * 4);
+		}
 		const options = { maxWidthCells: columns, maxHeightCells: rows, imageId: this.imageId };
 		const image = new Image(
 			this.picture.encode(pixels, labels).toString("base64"),

@@ -23,12 +23,12 @@ export interface Picture extends Pixels {
 	content: Buffer;
 	digest(): string;
 	scaled(width: number, height: number): Pixels;
-	/** As PNG, with each of `labels` written at its place. */
+	/** As PNG, with each of `labels` written at its place, in white. */
 	encode(pixels: Pixels, labels?: { text: string; x: number; y: number }[]): Buffer;
 }
 
 const MAX_MEGAPIXELS = 50;
-const LABEL_POINTS = 18;
+const LABEL_POINTS = 16;
 
 export async function readPicture(content: Buffer, mimeType: string): Promise<Picture> {
 	const encoded = content.toString("base64");
@@ -74,7 +74,7 @@ export async function readPicture(content: Buffer, mimeType: string): Promise<Pi
 			),
 		encode: (part, labels = []) =>
 			using(load(part), (image) => {
-				for (const { text, x, y } of labels) photon.draw_text_with_border(image, text, x, y, LABEL_POINTS);
+				for (const { text, x, y } of labels) photon.draw_text(image, text, x, y, LABEL_POINTS);
 				return Buffer.from(image.get_bytes());
 			}),
 	};

@@ -118,9 +118,9 @@ export class TextPane implements Pane {
 					glyph.width,
 				);
 			while (this.showsGrid && x < width) put(" ", "", 1);
-			return `${number}${flag}${this.showsGrid ? theme.fg("accent", rowLabel(height, y)) : " "}${text}${RESET}`;
+			return `${number}${flag}${this.showsGrid ? theme.fg("accent", `${rowLabel(height, y)} `) : " "}${text}${RESET}`;
 		});
-		return this.showsGrid ? [" ".repeat(digits + 3) + theme.fg("accent", ruler(width)), ...lines] : lines;
+		return this.showsGrid ? [" ".repeat(digits + 4) + theme.fg("accent", ruler(width)), ...lines] : lines;
 	}
 
 	handle(key: string): boolean {
