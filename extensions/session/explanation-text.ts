@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import { replaceControlCharacters, truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
+import { replaceControlCharacters, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import type { Explanation } from "../selection/explanation.ts";
 import { sum } from "../selection/tokens.ts";
 
@@ -49,12 +49,12 @@ export function formatExplanation(explanation: Explanation, cwd: string, theme?:
 	]
 		.flat()
 		.reduce((most, item) => Math.max(most, item.tokens ?? 0), 1);
-	const section = (title: string, rows: Row[]): string[] => {
+	const section = (title: string, rows: Row[], count = rows.length): string[] => {
 		const groups = [...Map.groupBy(rows, ({ reason }) => reason)].flatMap(([reason, items]) => [
 			paint("muted", `  ${tidy(reason)}`),
 			...items.toSorted(byCost).map(({ name, tokens: cost }) => row("    ", name, cost, scale)),
 		]);
-		return rows.length > 0 ? ["", heading(`${title} (${rows.length})`), ...groups] : [];
+		return rows.length > 0 ? ["", heading(`${title} (${count})`), ...groups] : [];
 	};
 	const axis = (label: string, value: string, reason: string): string =>
 		`${heading(pad(label, 10))}${paint("text", pad(tidy(value), 16))} ${paint("muted", tidy(reason))}`.trimEnd();
@@ -95,7 +95,7 @@ export function formatExplanation(explanation: Explanation, cwd: string, theme?:
 		"",
 		heading(`Each request starts with ${formatTokens(tokens.total)} tokens${unknown}`),
 		...parts.filter(([, cost]) => cost > 0).map(([name, cost]) => row("  ", name, cost, largest)),
-		...section("Features", explanation.features),
+		...section("Features", featureRows(explanation.features), explanation.features.length),
 		...section("Packages", explanation.packages),
 		...section("Persona", persona ? [{ ...persona, name: persona.name + variables }] : []),
 		...section(
@@ -123,11 +123,27 @@ export function formatExplanation(explanation: Explanation, cwd: string, theme?:
 			})),
 		),
 		...(leftOut.length > 0
-			? ["", heading(`Left out, saving ${formatTokens(tokens.saved)} tokens`), ...omissions]
+			? [
+					"",
+					heading(tokens.saved === 0 ? "Left out" : `Left out, saving ${formatTokens(tokens.saved)} tokens`),
+					...omissions,
+				]
 			: []),
 		...(diagnostics.length > 0 ? ["", heading(`Diagnostics (${diagnostics.length})`)] : []),
 		...diagnostics.map(({ source, message }) => paint("warning", `  ${tidy(source)}: ${tidy(message)}`)),
 	].join("\n");
+}
+
+/** Under their file, and not each under its line. Those that cost nothing share rows. */
+function featureRows(features: Row[]): Row[] {
+	const byFile = Map.groupBy(features, ({ reason }) => reason.replace(/^.*? \((.*):\d+\)$/s, "$1"));
+	return [...byFile].flatMap(([reason, rows]) => {
+		const free = rows.filter(({ tokens }) => tokens === 0).map(({ name }) => name);
+		const shared = free.length > 0 ? wrapTextWithAnsi(free.join(", "), NAME_WIDTH - 4) : [];
+		return [...rows.filter(({ tokens }) => tokens !== 0), ...shared.map((name) => ({ name, tokens: 0 }))].map(
+			(row) => ({ ...row, reason }),
+		);
+	});
 }
 
 function shorten(path: string, folder: string, standIn: string): string {

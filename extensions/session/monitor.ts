@@ -41,9 +41,15 @@ export function textView(text: string, width: number): string[] {
 }
 
 /** A live list above a view of one row, with keys that act on it. */
-export async function monitor(ctx: ExtensionContext, list: () => MonitorRow[], listRows = LIST_ROWS): Promise<void> {
+export async function monitor(
+	ctx: ExtensionContext,
+	list: () => MonitorRow[],
+	{ listRows = LIST_ROWS, startsAtTop = false } = {},
+): Promise<void> {
 	let rows = list();
-	let current = rows.findLast(({ isLive }) => isLive) ?? rows.at(-1);
+	let current = startsAtTop
+		? (rows.find(({ isLive }) => isLive) ?? rows[0])
+		: (rows.findLast(({ isLive }) => isLive) ?? rows.at(-1));
 	const perform = async ({ run }: MonitorAction): Promise<unknown> =>
 		(async () => run())().catch((error) => notify(ctx, errorMessage(error), "error"));
 	const open = (): Promise<MonitorAction | undefined> =>

@@ -24,10 +24,12 @@ export interface NewsSource {
 /** News that comes within this time shares one wake-up. It is also how often a busy Pi is asked again. */
 const GATHER_MS = 100;
 
-/** Shows messages of `type` as they are. Pi would read them as Markdown. */
+/** Shows messages of `type` as they are, less the tags that are for the model. Pi would read them as Markdown. */
 export function showAsText({ pi }: Session, type: string, maxLines = Infinity): void {
 	pi.registerMessageRenderer(type, ({ content }, { expanded }, theme) => {
-		const lines = inertCode(String(content)).split("\n");
+		const lines = inertCode(String(content))
+			.split("\n")
+			.filter((line) => !/^<\/?(?:result|partial|message)>$/.test(line));
 		const hidden = expanded ? 0 : lines.length - maxLines;
 		if (hidden > 1) lines.splice(maxLines, hidden, theme.fg("muted", `… ${hidden} more lines`));
 		return new Text(lines.join("\n"), 1, 1, (text) => theme.bg("customMessageBg", text));

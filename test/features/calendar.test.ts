@@ -103,7 +103,7 @@ test("events are edited, paused, resumed and cancelled, and bad input changes no
 		expect(await pi.prompt(`/calendar edit ${id} ${options}`)).toContain(message);
 	expect(box.read(EVENTS)).toBe(before);
 	expect(await pi.prompt("/calendar edit 朝会 --at 2099-07-01T08:30")).toContain(
-		"2099-07-01 08:30  朝会 (once, Asia/Tokyo)",
+		"2099-07-01 08:30 Asia/Tokyo  朝会 (once)",
 	);
 	expect(await pi.prompt(`/calendar pause ${id}`)).toContain("paused");
 	expect(await pi.prompt(`/calendar resume ${id}`)).toContain("2099-07-01 08:30");

@@ -311,3 +311,16 @@ test("auto mode ends when an editor takes the screen", async () => {
 	terminal.keys("Enter");
 	await terminal.shows("Auto mode ended");
 });
+
+test("a cell of the grid that is named aloud reaches the model with its source", async () => {
+	const box = await withVoice();
+	box.write({ "a.txt": "First words of the text.\n" });
+	const terminal = openTerminal(box, [], { rows: 24 });
+	await terminal.shows("po: copilot");
+	terminal.submit("/voice auto");
+	await terminal.shows("● mic: listening");
+	terminal.submit("/author a.txt");
+	await terminal.shows(/╷ +A.*● mic: listening/s);
+	await box.say("B 1 is too vague");
+	await expect.poll(() => box.model.last?.user).toContain("Cell B1: line 1, columns 10-18 <quote>ds of the</quote>");
+});

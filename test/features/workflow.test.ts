@@ -223,7 +223,7 @@ test("/workflow shows a live graph with logs, and stops and resumes", async () =
 	const terminal = openTerminal(box, [], { rows: 24 });
 	await terminal.shows("po: copilot");
 	terminal.submit("/workflow run w");
-	await terminal.shows("1 going (/workflow)");
+	await terminal.shows("/workflow 1");
 	terminal.submit("/workflow");
 	await terminal.shows(/✓ a \/ echo first.*▸ b \/ Wait +\d+s {2}← a/s);
 	terminal.keys("Down", "Down");

@@ -2,12 +2,13 @@ import type { EventFields } from "../../api.ts";
 import { findPlaces } from "../../config/places.ts";
 import { approves } from "../../session/approval.ts";
 import type { Parent } from "../../session/children/anchor.ts";
+import { oneLine } from "../../session/figures.ts";
 import { required } from "../../session/parameters.ts";
 import { holderOf } from "../../session/store/lock.ts";
 import { changeState, draft, save } from "./editing.ts";
 import { findEvent, isOpen } from "./events.ts";
 import type { Action } from "./index.ts";
-import { formatTime, zoneOf } from "./schedule.ts";
+import { formatTime, localZone } from "./schedule.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { agenda, eventDetails, eventHistory, eventRow, occurrenceRow } from "./view.ts";
 
@@ -42,14 +43,18 @@ export async function act(
 			by === "model" && rows.length > MAX_ROWS
 				? [...rows.slice(0, MAX_ROWS), `${rows.length - MAX_ROWS} more`]
 				: rows;
-		return `${shown.join("\n") || "There are no open events."}\nIt is ${formatTime(Date.now(), zoneOf())} in ${zoneOf()}.`;
+		return `${shown.join("\n") || "There are no open events."}\nIt is ${formatTime(Date.now(), localZone())} in ${localZone()}.`;
 	}
 	if (action === "history" && !id) {
 		const all = events.flatMap((event) => calendar.history(event).map((occurrence) => ({ event, occurrence })));
 		const latest = all.sort((a, b) => a.occurrence.at - b.occurrence.at).slice(-MAX_ROWS);
 		return (
-			latest.map(({ event, occurrence }) => `${event.id}  ${occurrenceRow(event, occurrence)}`).join("\n") ||
-			"No event has run."
+			latest
+				.map(
+					({ event, occurrence }) =>
+						`${event.id}  ${oneLine(event.name, 20)}  ${occurrenceRow(event, occurrence)}`,
+				)
+				.join("\n") || "No event has run."
 		);
 	}
 	const old = action === "create" ? undefined : findEvent(events, required(id, "an id", action));

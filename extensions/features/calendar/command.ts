@@ -111,6 +111,6 @@ function browse(parent: Parent, scheduler: Scheduler): Promise<void> {
 			if (mtimeMs !== version) [version, rows] = [mtimeMs, agenda(calendar.events.read().events).map(toRow)];
 			return rows;
 		},
-		LIST_ROWS,
+		{ listRows: LIST_ROWS, startsAtTop: true },
 	);
 }

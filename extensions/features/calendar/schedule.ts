@@ -1,4 +1,5 @@
 import { Cron } from "croner";
+import { once } from "../../catalog/once.ts";
 import { errorMessage } from "../../config/diagnostic.ts";
 import type { Timing } from "./events.ts";
 
@@ -65,11 +66,13 @@ export function formatTime(time: number, timeZone: string): string {
 	return new Date(time).toLocaleString("sv-SE", { timeZone, dateStyle: "short", timeStyle: "short" });
 }
 
-export function describeTiming({ everyMs, cron, timezone }: Timing): string {
-	if (!everyMs) return `${cron ? `cron ${cron}` : "once"}, ${timezone}`;
+export function describeTiming({ everyMs, cron }: Timing): string {
+	if (!everyMs) return cron ? `cron ${cron}` : "once";
 	const [unit, size = 1000] = Object.entries(UNITS).findLast(([, ms]) => everyMs % ms === 0) ?? [];
-	return `every ${everyMs / size}${unit ?? "s"}, ${timezone}`;
+	return `every ${everyMs / size}${unit ?? "s"}`;
 }
+
+export const localZone = once(() => zoneOf());
 
 export function zoneOf(timeZone?: string): string {
 	try {

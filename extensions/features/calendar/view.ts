@@ -1,7 +1,12 @@
 import { formatCost, formatDuration, oneLine } from "../../session/figures.ts";
 import { describeSelection } from "../../session/notices.ts";
-import { type Calendar, type Event, isOpen, type Occurrence } from "./events.ts";
-import { describeTiming, formatTime } from "./schedule.ts";
+import { type Calendar, type Event, isOpen, type Occurrence, type Timing } from "./events.ts";
+import { describeTiming, formatTime, localZone } from "./schedule.ts";
+
+/** In the event's zone, which it names unless that is the machine's. */
+function zonedTime(time: number, { timezone }: Timing): string {
+	return `${formatTime(time, timezone)}${timezone === localZone() ? "" : ` ${timezone}`}`;
+}
 
 /** Open events by their next time, then the ended ones, the newest first. */
 export function agenda(events: Event[]): Event[] {
@@ -13,7 +18,7 @@ export function agenda(events: Event[]): Event[] {
 }
 
 export function eventRow({ id, name, state, next, timing }: Event): string {
-	const when = state === "active" && next !== null ? formatTime(next, timing.timezone) : state;
+	const when = state === "active" && next !== null ? zonedTime(next, timing) : state;
 	return `${id}  ${when.padEnd(16)}  ${name} (${describeTiming(timing)})`;
 }
 
@@ -35,7 +40,7 @@ export function eventDetails(event: Event): string {
 
 export function occurrenceRow({ timing }: Event, { at, status, ms, cost, note }: Occurrence): string {
 	return [
-		formatTime(at, timing.timezone),
+		zonedTime(at, timing),
 		status,
 		ms !== undefined && formatDuration(ms),
 		cost && formatCost(cost),

@@ -86,7 +86,7 @@ function report(session: Session, ctx: ExtensionContext): string {
 	const hosts = ["team", "task"].map((name) => `${name} is ${session.hasFeature(name) ? "on" : "off"}`);
 	const rival = session.tools.rival("subagent");
 	return [
-		`Hosts: ${hosts.join(", ")}${rival ? `. The tool subagent is that of ${rival}` : ""}.`,
+		`Hosts for delegation: ${hosts.join(", ")}${rival ? `. The tool subagent is that of ${rival}` : ""}.`,
 		`Default models: ${listed(models) || "the session's"}`,
 		"Categories:",
 		...[...new Set([...CATEGORIES, ...Object.keys(categories)])].map(

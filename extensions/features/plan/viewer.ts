@@ -52,17 +52,23 @@ export function planViewer(
 			onClose: (viewer) =>
 				notes.size > 0 ? viewer.confirm("leave, and lose your notes", viewer.close) : viewer.close(),
 			keys: [
-				{ key: "a", label: "approve", run: (viewer) => approve(viewer, "approve") },
+				{ key: "a", label: "approve", help: "Approve", run: (viewer) => approve(viewer, "approve") },
 				{
 					key: "f",
-					label: "afresh",
+					label: "approve afresh",
 					help: "Approve into a fresh context",
 					run: (viewer) => approve(viewer, "fresh"),
 				},
-				{ key: "e", label: "edit", run: (viewer) => choose(viewer, { kind: "edit" }) },
+				{
+					key: "e",
+					label: "edit",
+					help: "Edit it in your editor",
+					run: (viewer) => choose(viewer, { kind: "edit" }),
+				},
 				{
 					key: "s",
-					label: "send back",
+					label: "return",
+					help: "Send it back with your notes",
 					run: (viewer) =>
 						viewer.ask("What should change? Your notes go with it.", (text) => sendBack(viewer, text)),
 				},

@@ -24,7 +24,7 @@ export async function tasksCommand(parent: Parent, board: Board, argument: strin
 			return graph.tasks.map((task, row) => ({
 				id: task.id,
 				text: lines[row] ?? "",
-				isLive: task.status === "in_progress",
+				isLive: task.status !== "completed",
 				view: (width) => textView(taskDetails(graph, task), width),
 				actions:
 					task.status === "in_progress"
@@ -32,6 +32,6 @@ export async function tasksCommand(parent: Parent, board: Board, argument: strin
 						: [],
 			}));
 		},
-		LIST_ROWS,
+		{ listRows: LIST_ROWS, startsAtTop: true },
 	);
 }

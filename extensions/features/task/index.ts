@@ -2,6 +2,7 @@ import type { ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding
 import { Type } from "typebox";
 import { attempt, errorMessage } from "../../config/diagnostic.ts";
 import { readPrompt } from "../../config/pack.ts";
+import { callView } from "../../session/call-view.ts";
 import { completeWords, reportingErrors } from "../../session/commands/command.ts";
 import type { Feature } from "../../session/features.ts";
 import { notify } from "../../session/output.ts";
@@ -40,6 +41,14 @@ export default function task(session: Session, startCtx: ExtensionContext): Feat
 		description: readPrompt("task"),
 		parameters: taskSchema,
 		prepareArguments: prepareTask,
+		// The result lists the tasks.
+		renderCall: ({ action, id, assignments }, theme) =>
+			callView(theme, "task", [action, id], assignments, (item) => [
+				item.id,
+				item.agent,
+				item.model,
+				item.instructions,
+			]),
 		executionMode: "sequential",
 		async execute(_id, input, _signal, _onUpdate, ctx) {
 			await saving;

@@ -19,6 +19,7 @@ export async function teamCommand(parent: Parent, team: Team, argument: string):
 		show(ctx, inert(runs.map(listRow).join("\n")) || "There are no subagents.");
 	if (!action && ctx.mode === "tui" && team.list().length > 0) return browse(parent, team);
 	if (!id && ["", "list"].includes(action)) return list(team.list());
+	if (action === "help") return show(ctx, USAGE);
 	if (!id && action === "clean") return clean(parent);
 	if (id && action === "show") return show(ctx, inertCode(details(team.find(id))));
 	if (id && action === "stop") {

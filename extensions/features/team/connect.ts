@@ -46,7 +46,7 @@ export function connect(session: Session, ctx: ExtensionContext, team: Team, int
 	const onChange = (): void => {
 		deliver();
 		const count = team.running().length;
-		showNote(count > 0 ? `${count} delegated (/team)` : undefined);
+		showNote(count > 0 ? `/team ${count}` : undefined);
 		const active = pi.getActiveTools();
 		const isWanted = count > 0 || upward !== undefined;
 		if (!session.tools.provides(intercom) || active.includes(intercom.name) === isWanted) return;

@@ -1,6 +1,7 @@
 import type { ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { readPrompt } from "../../config/pack.ts";
 import { backgroundWork } from "../../session/background.ts";
+import { callView } from "../../session/call-view.ts";
 import { completeWords, reportingErrors } from "../../session/commands/command.ts";
 import type { Feature } from "../../session/features.ts";
 import { showAsText } from "../../session/news.ts";
@@ -24,6 +25,8 @@ export default function teamFeature(session: Session, startCtx: ExtensionContext
 		description: readPrompt("subagent"),
 		parameters: subagentSchema,
 		prepareArguments: prepareSubagent,
+		renderCall: ({ action, id, message, requests }, theme) =>
+			callView(theme, "subagent", [action, id, message], requests, ({ agent, task }) => [agent, task]),
 		execute: async (_id, input, _signal, _onUpdate, ctx) =>
 			textResult(await (await import("./actions.ts")).act({ session, ctx }, team, input)),
 	};

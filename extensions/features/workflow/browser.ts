@@ -51,6 +51,6 @@ export function browse(parent: Parent, runs: Runs, first: RunState): Promise<voi
 				})),
 			];
 		},
-		LIST_ROWS,
+		{ listRows: LIST_ROWS },
 	);
 }

@@ -145,7 +145,15 @@ function toJob(id: string, entry: JobEntry, outer: Scope, at: Locate): Job {
 			...inner,
 			env: { ...inner.env, ...env },
 			key: `${seen.get(name)}:${name}`,
-			label: oneLine(step.name ?? source.trim().split("\n", 1)[0] ?? "", 48),
+			label: oneLine(
+				step.name ??
+					source
+						.trim()
+						.split("\n", 1)[0]
+						?.replace(/\$\{\{[^{}]*\}\}/g, "…") ??
+					"",
+				48,
+			),
 			kind: step.run ? "shell" : "prompt",
 			text: script,
 			artifacts,

@@ -43,7 +43,7 @@ export default function workflow(session: Session, startCtx: ExtensionContext): 
 	const showNote = footerNote(startCtx, "po-workflow");
 	const onChange = (): void => {
 		deliver();
-		showNote(runs.going.size > 0 ? `${runs.going.size} going (/workflow)` : undefined);
+		showNote(runs.going.size > 0 ? `/workflow ${runs.going.size}` : undefined);
 	};
 	runs.on("change", onChange);
 	onChange();

@@ -68,7 +68,7 @@ export function summary(state: RunState, rows: StepRow[] = []): string {
 		...rows.map(({ text }) => text),
 		error,
 		`Its files are in ${state.folder}.`,
-		goesOn && `resume ${id} repeats no finished step.`,
+		goesOn && `To go on from there: workflow resume ${id}`,
 	]
 		.filter(Boolean)
 		.join("\n");

@@ -1,6 +1,5 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Hook } from "../../catalog/hooks.ts";
-import { once } from "../../catalog/once.ts";
 import { type Diagnostic, errorMessage } from "../../config/diagnostic.ts";
 import { resolvePath } from "../../config/places.ts";
 import { distinct, type Loadout, resolveLoadout } from "../../selection/loadout.ts";
@@ -52,15 +51,18 @@ export async function doctor(session: Session, ctx: ExtensionCommandContext, wor
 	];
 	for (const use of packages)
 		findings.push({ subject: `package ${use.name}`, ...(await syncPackage(ctx, use, true)) });
-	const loading = once(() => session.features.load(session, ctx, loadout.features));
+	await session.features
+		.load(session, ctx, loadout.features)
+		.catch((error) => findings.push({ level: "error", subject: "features", text: errorMessage(error) }));
 	for (const { name } of loadout.features) {
-		const check = loading().then(() => session.features.get(name)?.check?.());
-		findings.push(
-			await outcome(
-				`feature ${name}`,
-				check.then(() => "Ready"),
-			),
-		);
+		const check = session.features.get(name)?.check?.();
+		if (check)
+			findings.push(
+				await outcome(
+					`feature ${name}`,
+					check.then(() => "Ready"),
+				),
+			);
 	}
 	const starts = words.includes("--mcp");
 	const checkServers = (): Promise<Finding[]> =>

@@ -17,7 +17,7 @@ export async function switchMinorMode(
 			inert(
 				minorModes
 					.all()
-					.map((mode) => `${minorModes.isOn(mode.name) ? "*" : " "} ${mode.name}  ${mode.description}`)
+					.map((mode) => `${minorModes.isOn(mode.name) ? "*" : " "} ${mode.name.padEnd(8)} ${mode.description}`)
 					.join("\n"),
 			),
 		);

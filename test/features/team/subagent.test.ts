@@ -32,7 +32,7 @@ test("an idle parent is woken once, also across a reload, and pays for the child
 	const id = idIn(await call("subagent", { task: "Slow work" }));
 	expect(box.model.requests.map(({ tools }) => tools.includes("intercom"))).toEqual([false, true]);
 	await expect.poll(() => child.requests.length).toBe(1);
-	expect(pi.status("po-team")).toBe("1 delegated (/team)");
+	expect(pi.status("po-team")).toBe("/team 1");
 	await pi.prompt("/again");
 	const settled = pi.next(({ type }) => type === "agent_settled");
 	resolve("Finished.");
@@ -272,7 +272,7 @@ test("/team shows a live transcript, steers and stops", async () => {
 	const child = box.model.track("Dig", () => promise, never);
 	box.model.script.push(run({ task: "Dig \x1b[31mdeep" }));
 	const terminal = openTerminal(box, ["go"], { rows: 24 });
-	await terminal.shows("1 delegated (/team)");
+	await terminal.shows("/team 1");
 	terminal.submit("/team");
 	await terminal.shows(/delegate {2}running for \d+s {2}\$0.000.*m steer {2}s stop/s);
 	terminal.keys("m");
