@@ -52,7 +52,8 @@ test.each([
 	],
 	["---\nicon: ../../profiles.yaml\nvoice: {rate: 175}\n---\nText", "Text", { name: "p", voice: { rate: 175 } }],
 	["---\ntitle: Other\n---\nText", "---\ntitle: Other\n---\nText", { name: "p" }],
-	["\n---\nname: Late\n---\nText", "---\nname: Late\n---\nText", { name: "p" }],
+	["\n---\nname: Rhea\n---\nText", "Text", { name: "Rhea" }],
+	["Text\n---\nname: Late\n---", "Text\n---\nname: Late\n---", { name: "p" }],
 ])("front matter %j", async (file, text, identity) => {
 	const box = await sandbox({
 		"~/.po/profiles.yaml": { profiles: { roots: ["agents/p"] } },

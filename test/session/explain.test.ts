@@ -86,6 +86,6 @@ test("explain prints no secret and no escape sequence, and runs no configured co
 
 test("on a terminal, pi --explain prints and exits without the TUI", async () => {
 	const terminal = openTerminal(await twoDomains(), ["--explain", "--domains", "a"], { rows: 70 });
-	await terminal.shows(/default packages \(starter modes\.yaml:\d+\)\s+read/);
+	await terminal.shows(/Features \(\d+\)\s+starter modes\.yaml\s+runner +\d+/);
 	await terminal.shows(/^Mode +copilot.*apple.*exit 0/s);
 });

@@ -4,7 +4,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { applyEdits } from "../../../extensions/features/edit/apply.ts";
 import { editFile } from "../../../extensions/features/edit/edit.ts";
-import { findHunks } from "../../../extensions/session/files/diff.ts";
+import { findHunks } from "../../../extensions/session/files/find-hunks.ts";
 import { growth, newSpans } from "../../../extensions/session/files/hunks.ts";
 import { Snapshots } from "../../../extensions/session/files/snapshots.ts";
 import { Text } from "../../../extensions/session/files/text.ts";
