@@ -10,7 +10,7 @@ const until = async (isMet) => {
 	for (const end = Date.now() + 60_000; !isMet(); await sleep(5)) if (Date.now() > end) throw new Error("Timed out.");
 };
 
-/** From the parent's request, which is answered at once with the call, to the child's first. */
+/** From the time at which Pi stores the reply with the call, just before it runs it, to the child's first request. */
 function starter(box, call) {
 	const pi = box.rpc();
 	return async (round) => {
@@ -20,9 +20,10 @@ function starter(box, call) {
 		box.model.script.push(calls(call(task)));
 		await pi.prompt("go");
 		await until(() => box.model.requests.slice(from).some(isChild));
-		const requests = box.model.requests.slice(from);
 		await sleep(1500);
-		return requests.find(isChild).at - requests[0].at;
+		const { entries } = await pi.send({ type: "get_entries" });
+		const reply = entries.findLast(({ message }) => message?.stopReason === "toolUse");
+		return performance.timeOrigin + box.model.requests.slice(from).find(isChild).at - Date.parse(reply.timestamp);
 	};
 }
 
@@ -33,7 +34,7 @@ export default async function* (sandbox) {
 		await sandbox({ packages: subagents }),
 		await sandbox(),
 	];
-	const samples = await interleaved(9, {
+	const samples = await interleaved(15, {
 		stock: starter(stock, (task) => ["bash", { command: `"${process.execPath}" "${PI}" -p "${task}" </dev/null` }]),
 		peers: starter(peers, (task) => ["subagent", { agent: "delegate", task, async: false }]),
 		po: starter(po, (task) => ["subagent", { action: "run", requests: [{ task }] }]),

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { attempt } from "../../config/diagnostic.ts";
 import { selectToolbox } from "../../selection/toolbox.ts";
 import type { Parent } from "../../session/children/anchor.ts";
@@ -50,7 +51,10 @@ export function transcriptOf({ transcript, record }: Run): string {
 	return transcriptText(transcript?.getBranch() ?? readTranscript(record.file));
 }
 
-function started(runs: Run[]): string {
+async function started(runs: Run[]): Promise<string> {
+	// One turn to build the children's requests and one to send them. Building the parent's next would hold them up.
+	await nextTurn();
+	await nextTurn();
 	const lines = runs.map(({ id, record }) => `Started ${id} (${record.name}, ${record.model}).`);
 	return [...lines, "Each result comes as a message. To wait, end your turn."].join("\n");
 }

@@ -5,7 +5,7 @@ import { type Loadout, resolveLoadout } from "../../selection/loadout.ts";
 import { parseOptional } from "../../selection/selection.ts";
 import type { SelectedAgent } from "../../selection/toolbox.ts";
 import type { Parent } from "../../session/children/anchor.ts";
-import type { ChildSpec } from "../../session/children/child.ts";
+import type { ChildSpec } from "../../session/children/create.ts";
 import { chooseModels } from "../../session/children/model-policy.ts";
 import { narrow } from "../../session/children/tool-limits.ts";
 import { copyConversation } from "../../session/children/transcript.ts";

@@ -5,7 +5,7 @@ import type { RunConfig } from "../../config/schema/workflow.ts";
 import { type Loadout, resolveLoadout } from "../../selection/loadout.ts";
 import { parseDomains, parseOptional } from "../../selection/selection.ts";
 import type { Parent } from "../../session/children/anchor.ts";
-import type { ChildSpec } from "../../session/children/child.ts";
+import type { ChildSpec } from "../../session/children/create.ts";
 import { chooseModels } from "../../session/children/model-policy.ts";
 import type { Stage } from "../../session/children/stage.ts";
 import { readHost } from "../../session/host.ts";

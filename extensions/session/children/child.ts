@@ -1,50 +1,12 @@
-import {
-	type AgentSession,
-	type AgentSessionEvent,
-	createAgentSession,
-	type ExtensionContext,
-	getAgentDir,
-	type ModelRuntime,
-	parseArgs,
-	type SessionManager,
-	SettingsManager,
-	type UsageRecord,
-} from "@earendil-works/pi-coding-agent";
+import type { AgentSession, AgentSessionEvent, ExtensionContext, UsageRecord } from "@earendil-works/pi-coding-agent";
 import { errorMessage } from "../../config/diagnostic.ts";
-import { selectPackages } from "../../selection/features.ts";
-import { layersOf, packageUses } from "../../selection/mode.ts";
-import { artifactsFolder } from "../artifacts.ts";
 import { unlessStuck } from "../deadline.ts";
-import type { Args } from "../launch.ts";
 import { textOf } from "../messages.ts";
 import { type ModelChoice, modelName } from "../models.ts";
 import type { Session } from "../session.ts";
-import type { AnyTool } from "../tools.ts";
 import type { Anchor } from "./anchor.ts";
-import type { Brief } from "./brief.ts";
-import { narrow, type ToolLimits, turnedOff } from "./tool-limits.ts";
+import { type ChildSpec, createChild } from "./create.ts";
 import { childUi } from "./ui.ts";
-
-export interface ChildSpec
-	extends Pick<Brief, "sources" | "choice" | "instructions" | "signal">,
-		Partial<Pick<Brief, "minorModes" | "env" | "subagent" | "subagents">> {
-	label: string;
-	/** Its working folder is the child's. */
-	transcript: SessionManager;
-	/** Whose extensions and settings apply, and whether Pi may trust that folder. The default is the parent's. */
-	home?: { folder: string; trusted: boolean };
-	/** After a provider's error, the next one takes over. */
-	models: ModelChoice[];
-	limits?: ToolLimits;
-	ownTools?: AnyTool[];
-	attended: boolean;
-	/** Whether it belongs to no conversation, so that the parent's minor modes, costs and edits are not its own. */
-	detached?: boolean;
-	/** It is only measured, so no server or hook starts. */
-	inspecting?: boolean;
-	onTurn?(): void;
-	onUsage?(usage: UsageRecord["usage"]): void;
-}
 
 export interface Outcome {
 	/** The last thing that it said, also if it failed. */
@@ -168,78 +130,6 @@ export class Child {
 		});
 		if (session.error) throw session.error;
 	}
-}
-
-async function createChild(anchor: Anchor, spec: ChildSpec): Promise<{ agent: AgentSession; session: Session }> {
-	const { session: parent, ctx } = await anchor.live(spec.signal);
-	const { folder, trusted } = spec.home ?? { folder: ctx.cwd, trusted: parent.trust.forPi(ctx, spec.sources.config) };
-	const [{ model, thinking } = {}] = spec.models;
-	const { tools, excludeTools = [] } = spec.limits ?? {};
-	// What the launch gave its own conversation is not for work that only happens to run in its process.
-	const { extensions, offline, noMcp, unknownFlags } = parent.args;
-	const launched = spec.detached ? { ...parseArgs([]), extensions, offline, noMcp, unknownFlags } : parent.args;
-	const args: Args = {
-		...launched,
-		...narrow(launched, {
-			tools,
-			excludeTools: [...excludeTools, ...(tools ? turnedOff(launched, parent.pi.getSettings().defaultTools) : [])],
-		}),
-		inspecting: spec.inspecting,
-		messages: [],
-		model: model && modelName(model),
-		projectTrustOverride: spec.sources.config.trusted,
-	};
-	const followed = spec.subagent ? ["plan", "fast"] : spec.detached ? [] : ["fast"];
-	const startedInPlan = spec.subagent !== undefined && (spec.subagent.isPlanned || parent.minorModes.isOn("plan"));
-	const brief: Brief = {
-		minorModes: [],
-		env: {},
-		...spec,
-		home: folder,
-		hostMcp:
-			!args.noMcp && (parent.servers.client() === "pi" || (Boolean(parent.args.noExtensions) && !args.noExtensions)),
-		inherits: (mode) =>
-			(mode === "plan" && startedInPlan) || (followed.includes(mode) && anchor.session.minorModes.isOn(mode)),
-		artifacts: spec.detached ? undefined : artifactsFolder(parent, ctx),
-		depth: (parent.child?.depth ?? 0) + 1,
-	};
-	// The field is private, and nothing public gives the providers that extensions have registered.
-	const modelRuntime = (ctx.modelRegistry as unknown as { runtime: ModelRuntime }).runtime;
-	const settingsManager = SettingsManager.create(folder, getAgentDir(), { projectTrusted: trusted });
-	let session: Session | undefined;
-	const { modes } = spec.sources.config;
-	const resourceLoader = await parent.launch.resources.load({
-		cwd: folder,
-		settingsManager,
-		args,
-		signal: spec.signal,
-		hasPackages: selectPackages(packageUses(modes, layersOf(modes, spec.choice.majorMode))).length > 0,
-		async po(pi, importer = parent.launch.importer) {
-			session = await parent.launch.start(pi, {
-				...parent.launch,
-				args,
-				importer,
-				child: brief,
-				handoff: undefined,
-			});
-		},
-	});
-	const { session: agent } = await createAgentSession({
-		sessionManager: spec.transcript,
-		settingsManager,
-		resourceLoader,
-		modelRuntime,
-		model,
-		thinkingLevel: thinking,
-		tools:
-			args.tools?.every((name) => /^[+-]/.test(name)) && args.tools.length > 0
-				? args.tools
-				: args.tools?.concat(spec.ownTools?.map(({ name }) => name) ?? []),
-		excludeTools: args.excludeTools,
-		noTools: args.noTools ? "all" : args.noBuiltinTools ? "builtin" : undefined,
-		customTools: spec.ownTools,
-	});
-	return { agent, session: session as Session };
 }
 
 /** A reply's usage, or that of a summary or a child of the child's own. */

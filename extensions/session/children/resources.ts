@@ -20,7 +20,7 @@ import { Slots } from "../slots.ts";
 
 export interface Wanted {
 	cwd: string;
-	settingsManager: SettingsManager;
+	trusted: boolean;
 	args: Args;
 	/** Whether the child's mode has third-party packages. */
 	hasPackages: boolean;
@@ -28,30 +28,39 @@ export interface Wanted {
 	po(pi: ExtensionAPI, importer: Importer | undefined): Promise<void>;
 }
 
+interface Resources {
+	settingsManager: SettingsManager;
+	resourceLoader: DefaultResourceLoader;
+}
+
+const placeOf = ({ cwd, trusted }: Wanted): string => `${trusted} ${cwd}`;
+
 /**
  * Loads the user's extensions, skills and context files as Pi did for the parent. Pi would give a child the parent's
  * modules, and one that keeps its state there would lose it when the child ends. So others' modules are imported afresh.
  */
 export class ChildResources {
 	private readonly turns = new Slots(() => 1);
-	private readonly hasOthers = oncePer(
-		({ cwd, settingsManager }: Wanted) => `${settingsManager.isProjectTrusted()} ${cwd}`,
-		async ({ cwd, settingsManager, args }) => {
-			const { extensions } = await new DefaultPackageManager({
-				cwd,
-				agentDir: getAgentDir(),
-				settingsManager,
-			}).resolve(async () => "skip");
-			const paths = [
-				...extensions.filter(({ enabled }) => enabled).map(({ path }) => path),
-				...(args.extensions ?? []),
-			];
-			return paths.some((path) => !["", "extensions/po.ts"].some((own) => samePath(path, packFile(own))));
-		},
+	/** Each child's loader reads the files again. */
+	private readonly settings = oncePer(placeOf, ({ cwd, trusted }) =>
+		SettingsManager.create(cwd, getAgentDir(), { projectTrusted: trusted }),
 	);
+	private readonly hasOthers = oncePer(placeOf, async (wanted) => {
+		const packages = new DefaultPackageManager({
+			cwd: wanted.cwd,
+			agentDir: getAgentDir(),
+			settingsManager: this.settings(wanted),
+		});
+		const { extensions } = await packages.resolve(async () => "skip");
+		const paths = [
+			...extensions.filter(({ enabled }) => enabled).map(({ path }) => path),
+			...(wanted.args.extensions ?? []),
+		];
+		return paths.some((path) => !["", "extensions/po.ts"].some((own) => samePath(path, packFile(own))));
+	});
 
-	async load(wanted: Wanted): Promise<DefaultResourceLoader> {
-		if (!wanted.hasPackages && !(await this.hasOthers(wanted))) return loadResources(wanted);
+	async load(wanted: Wanted): Promise<Resources> {
+		if (!wanted.hasPackages && !(await this.hasOthers(wanted))) return loadResources(wanted, this.settings(wanted));
 		return this.turns.run(async () => {
 			// Pi forgets its modules when a loader has another folder.
 			const nothing = {
@@ -67,12 +76,12 @@ export class ChildResources {
 				agentDir: packFile("prompts"),
 				settingsManager: SettingsManager.inMemory(),
 			}).reload();
-			return unlessStuck(loadResources(wanted), wanted.signal, 0);
+			return unlessStuck(loadResources(wanted, this.settings(wanted)), wanted.signal, 0);
 		}, wanted.signal);
 	}
 }
 
-async function loadResources({ cwd, settingsManager, args, po }: Wanted): Promise<DefaultResourceLoader> {
+async function loadResources({ cwd, args, po }: Wanted, settingsManager: SettingsManager): Promise<Resources> {
 	const eventBus = createEventBus();
 	let importer: Importer | undefined;
 	// The installed copy steps back, as a second one would, and leaves its importer.
@@ -113,5 +122,5 @@ async function loadResources({ cwd, settingsManager, args, po }: Wanted): Promis
 	runtime.pendingProviderRegistrations = [];
 	runtime.pendingNativeProviderRegistrations = [];
 	runtime.pendingVirtualModelRegistrations = [];
-	return loader;
+	return { settingsManager, resourceLoader: loader };
 }

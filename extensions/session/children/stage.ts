@@ -1,5 +1,5 @@
 import type { Anchor } from "./anchor.ts";
-import type { ChildSpec } from "./child.ts";
+import type { ChildSpec } from "./create.ts";
 
 /** Where unattended work runs, and what its children start from. */
 export interface Stage extends Pick<ChildSpec, "sources" | "choice" | "home" | "attended" | "detached"> {

@@ -6,11 +6,15 @@ export type ToolLimits = Pick<Args, "tools" | "excludeTools">;
 
 const DEFAULT_TOOLS = ["read", "bash", "edit", "write"];
 
+/** A list of +name and -name changes the defaults, and is no allowlist. */
+export function allowlist(tools: string[] | undefined): string[] | undefined {
+	return tools?.some((name) => /^[+-]/.test(name)) ? undefined : tools;
+}
+
 /** The tools that both allow. Where one pattern only overlaps another, that is none of them. */
 export function narrow(outer: ToolLimits, inner: ToolLimits): ToolLimits {
 	const excludeTools = [...(outer.excludeTools ?? []), ...(inner.excludeTools ?? [])];
-	// A list of +name and -name changes the defaults, and is no allowlist.
-	const allowed = outer.tools?.some((name) => /^[+-]/.test(name)) ? undefined : outer.tools;
+	const allowed = allowlist(outer.tools);
 	if (!inner.tools) return { tools: outer.tools, excludeTools };
 	const within = (names: string[], patterns: string[]): string[] =>
 		names.filter((name) => patterns.some((pattern) => matchesPattern(pattern, name)));
