@@ -22,7 +22,8 @@ export function listProcesses(firstPid = 0) {
 	if (process.platform !== "linux") return fromPs();
 	const lastPid = Number(proc("sys/kernel/ns_last_pid"));
 	const least = lastPid >= firstPid ? firstPid : 0;
-	return readdirSync("/proc").flatMap((name) => (Number(name) >= least && fromProc(name)) || []);
+	const names = least > 0 && least === lastPid ? [String(least)] : readdirSync("/proc");
+	return names.flatMap((name) => (Number(name) >= least && fromProc(name)) || []);
 }
 
 /** @param {string} pid @returns {Process | undefined} */

@@ -1,5 +1,5 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { execa } from "execa";
 import { drained } from "./shell-exit.ts";
 
 export interface Launch {
@@ -20,20 +20,9 @@ export interface Child {
 }
 
 export async function spawnPiped({ file, args, cwd, env, onData }: Launch): Promise<Child> {
-	const options = {
-		cwd,
-		env,
-		extendEnv: false,
-		stdin: "ignore",
-		buffer: false,
-		detached: true,
-		reject: false,
-	} as const;
-	const subprocess = execa(file, args, options);
-	const { pid, stdout, stderr, nodeChildProcess: child } = subprocess;
-	if (pid === undefined) throw new Error((await subprocess).originalMessage);
-	stdout.on("data", onData);
-	stderr.on("data", onData);
-	const closed = once(child, "close").catch(() => {});
-	return { pid, exited: drained(child), closed };
+	const child = spawn(file, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"], detached: true, windowsHide: true });
+	if (child.pid === undefined) throw (await once(child, "error"))[0];
+	child.stdout.on("data", onData);
+	child.stderr.on("data", onData);
+	return { pid: child.pid, exited: drained(child), closed: once(child, "close").catch(() => {}) };
 }

@@ -25,6 +25,12 @@ export default async function* (sandbox) {
 		return row(name, unit, { stock: figure("stock"), po: figure("po"), limit: share && figure("stock") * share });
 	};
 
+	const first = (box) => async () => {
+		const { call, pi } = box.open();
+		return call("bash", { command: "true" }).finally(() => pi.close());
+	};
+	const firsts = await interleaved(7, { stock: first(boxes.stock), po: first(boxes.po) });
+	yield compared("`bash`, a session's first", "ms", firsts, ({ ms }) => ms);
 	yield compared("`bash`, `true`", "ms", await both(101, "true"), ({ ms }) => ms, 1);
 	const verbose = await both(1, "npx vitest run --reporter=verbose");
 	yield compared("`bash`, 200 passing tests in vitest, verbose", "tokens", verbose, ({ text }) => tokens(text), 0.2);

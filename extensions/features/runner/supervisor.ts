@@ -69,25 +69,20 @@ export class Supervisor extends EventEmitter<{ change: [] }> implements Backgrou
 			throw new Error(`${MAX_LIVE_RUNS} runs are going, which is the limit. Stop some first.`);
 		}
 		const id = this.unusedId();
-		const log = new RunLog(join(this.folder, `${id}.log`));
 		const mark = `<${process.pid}:${id}>`;
 		// A Pi inside a run adds its marks to those that it inherits, so both can find the process.
 		const env = { ...launch.env, [MARK_VARIABLE]: (launch.env[MARK_VARIABLE] ?? "") + mark };
-		let run: Run | undefined;
 		const onData = (chunk: Buffer): void => {
 			log.append(chunk);
-			run?.emit("output", chunk);
+			run.emit("output", chunk);
 		};
 		this.starting++;
-		try {
-			const child = await (interactive ? spawnOnTerminal : spawnPiped)({ ...launch, env, onData });
-			run = new Run({ id, mark, command, cwd: launch.cwd, timeoutSeconds, log }, child);
-		} catch (error) {
-			log.close();
-			throw error;
-		} finally {
-			this.starting--;
-		}
+		const child = await (interactive ? spawnOnTerminal : spawnPiped)({ ...launch, env, onData }).finally(
+			() => this.starting--,
+		);
+		// The log is opened while the shell starts. No output is read before this turn of the event loop ends.
+		const log = new RunLog(join(this.folder, `${id}.log`));
+		const run = new Run({ id, mark, command, cwd: launch.cwd, timeoutSeconds, log }, child);
 		this.runs.set(id, run);
 		this.changed(run.on("change", this.changed.bind(this, run)));
 		return run;

@@ -69,7 +69,7 @@ test("the real vitest, node --test, tsc and npm install are filtered through bas
 		"a.test.js": `import { test } from "vitest"; ${cases}`,
 		"n.js": `import { test } from "node:test"; ${cases}`,
 		"bad.ts": Array.from({ length: 20 }, (_, i) => `export const n${i}: number = "";`).join("\n"),
-		"app/package.json": { dependencies: { yaml: "*", execa: "*" } },
+		"app/package.json": { dependencies: { yaml: "*", "@modelcontextprotocol/sdk": "*" } },
 	});
 	symlinkSync(join(ROOT, "node_modules"), box.path("node_modules"));
 	const { call } = toolsOf(box, box.rpc([], { env: { npm_config_registry: await startRegistry(box) } }));
