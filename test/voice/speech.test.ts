@@ -1,6 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { whisperServer } from "../../extensions/features/voice/whisper-server.ts";
 import { calls, isAlive, openTerminal, sandbox } from "../support/index.ts";
 import { pause, virtualAudio, wordErrorRate } from "./audio.ts";
 import { piperVoice, whisperModel } from "./models.ts";
@@ -44,7 +45,19 @@ test("dictated speech reaches the editor, and from there the model", async () =>
 	await terminal.hides(/escape\S* cancel/);
 	terminal.keys("Enter");
 	await expect.poll(() => box.model.requests.length).toBe(1);
-	expect(wordErrorRate(said.join(" "), box.model.last.user)).toBeLessThan(0.25);
+	expect(wordErrorRate(said.join(" "), box.model.last.user), box.model.last.user).toBeLessThan(0.25);
+});
+
+test("a short piece is heard once, and words that were said twice are heard twice", async () => {
+	const box = await withAudio();
+	const engine = whisperServer("whisper-server", model, "en");
+	onTestFinished(engine.close);
+	const words = async (text, voice) => {
+		const wav = box.save(Buffer.concat([pause(0.416), box.speech(text, voice), pause(0.416)]));
+		return (await engine.transcribe(wav, AbortSignal.timeout(60_000))).match(/\w+/g);
+	};
+	for (const voice of ["rms", "slt", "awb"]) expect(await words("Yes.", voice)).toHaveLength(1);
+	expect(await words("Try it again. Try it again.")).toHaveLength(6);
 });
 
 test("auto mode sends speech and no noise, and its processes end with Pi", async () => {
@@ -97,18 +110,8 @@ test.each(["piper", "espeak-ng"])(
 			pi.ui("setStatus").some(({ statusText }) => statusText?.includes("hearing")),
 		]).toEqual(["completed", 2, false]);
 		await pi.close();
-		const { stdout } = await box.run("whisper-cli", [
-			"-m",
-			model,
-			"-t",
-			"1",
-			"-nt",
-			"-ac",
-			"768",
-			"-f",
-			box.save(await recorded),
-		]);
-		expect(wordErrorRate(text, stdout)).toBeLessThan(engine === "piper" ? 0.25 : 0.6);
+		const { stdout } = await box.run("whisper-cli", ["-m", model, "-t", "1", "-nt", "-f", box.save(await recorded)]);
+		expect(wordErrorRate(text, stdout), stdout).toBeLessThan(engine === "piper" ? 0.25 : 0.6);
 	},
 );
 

@@ -13,8 +13,17 @@ import { SAMPLE_RATE } from "./microphone.ts";
 /** By default its threads spin as they wait for each other, and one that has to share a core holds them all up. */
 const SLEEPING_THREADS = { OMP_WAIT_POLICY: "passive" };
 const HOST = "127.0.0.1";
-/** Whisper encodes 30 seconds in 1,500 positions, however short the audio. With far fewer than it was trained on, it repeats itself. */
-const POSITIONS = { perSecond: 50, least: 384, spare: 128, all: 1500 };
+/**
+ * Whisper encodes 30 seconds in 1,500 positions, however short the audio. Fewer are quicker, but it may then miss where the
+ * speech ends, above all without timestamps. A result that shows signs of that is heard again with all of them.
+ */
+const POSITIONS = { perSecond: 50, least: 512, spare: 256, all: 1500 };
+
+interface Segment {
+	/** In seconds. */
+	start: number;
+	text: string;
+}
 
 /** whisper.cpp's server, which keeps the model loaded. Its paths start with a secret, so that no web page can use it. */
 export function whisperServer(program: string, model: string, language: string): Engine {
@@ -33,7 +42,6 @@ export function whisperServer(program: string, model: string, language: string):
 					language,
 					"-t",
 					`${threads}`,
-					"-nt",
 					"-sns",
 					"--host",
 					HOST,
@@ -60,39 +68,57 @@ export function whisperServer(program: string, model: string, language: string):
 		);
 		running = undefined;
 	};
+	const hear = async (audio: Buffer<ArrayBuffer>, positions: number, signal: AbortSignal): Promise<Segment[]> => {
+		const { port, ended, child } = await start();
+		const form = new FormData();
+		form.set("file", new Blob([audio]), "speech.wav");
+		form.set("audio_ctx", `${positions}`);
+		form.set("no_timestamps", `${positions === POSITIONS.all}`);
+		// Its JSON with times costs another pass over the audio.
+		form.set("response_format", "vtt");
+		for (;;) {
+			try {
+				return parseSegments(await post(port, `${secret}/inference`, form, signal));
+			} catch (error) {
+				const { code } = error as NodeJS.ErrnoException;
+				if (child.exitCode !== null || child.signalCode !== null)
+					throw new Error(`whisper-server ended: ${await ended}`);
+				// It would go on with the abandoned audio, and keep the next waiting.
+				if (signal.aborted) close();
+				signal.throwIfAborted();
+				// It listens only once it has loaded the model.
+				if (code !== "ECONNREFUSED" && code !== "ECONNRESET") throw error;
+				await sleep(50);
+			}
+		}
+	};
 	return {
 		description: `${program} with ${model}`,
 		warm: () => void start().catch(() => {}),
 		close,
 		async transcribe(wav, signal) {
-			const { port, ended, child } = await start();
 			const audio = readFileSync(wav);
+			const seconds = audio.length / 2 / SAMPLE_RATE;
 			const { perSecond, least, spare, all } = POSITIONS;
-			const form = new FormData();
-			form.set("file", new Blob([audio]), "speech.wav");
-			form.set(
-				"audio_ctx",
-				`${Math.min(all, Math.max(least, Math.ceil((audio.length / 2 / SAMPLE_RATE) * perSecond) + spare))}`,
-			);
-			for (;;) {
-				try {
-					const reply = JSON.parse(await post(port, `${secret}/inference`, form, signal));
-					if (typeof reply.text !== "string") throw new Error(String(reply.error));
-					return reply.text;
-				} catch (error) {
-					const { code } = error as NodeJS.ErrnoException;
-					if (child.exitCode !== null || child.signalCode !== null)
-						throw new Error(`whisper-server ended: ${await ended}`);
-					// It would go on with the abandoned audio, and keep the next waiting.
-					if (signal.aborted) close();
-					signal.throwIfAborted();
-					// It listens only once it has loaded the model.
-					if (code !== "ECONNREFUSED" && code !== "ECONNRESET") throw error;
-					await sleep(50);
-				}
-			}
+			const positions = Math.min(all, Math.max(least, Math.ceil(seconds * perSecond) + spare));
+			let segments = await hear(audio, positions, signal);
+			if (positions < all && runsOn(segments, seconds)) segments = await hear(audio, all, signal);
+			return segments.map(({ text }) => text).join("");
 		},
 	};
+}
+
+function parseSegments(reply: string): Segment[] {
+	if (!reply.startsWith("WEBVTT")) throw new Error(JSON.parse(reply).error);
+	return Array.from(reply.matchAll(/([\d.]+) --> .*\n(.*)/g), ([, start, text = ""]) => ({
+		start: Number(start),
+		text,
+	}));
+}
+
+/** Whether Whisper seems to have gone on after the speech ended, to repeat it or to make words up. */
+function runsOn(segments: Segment[], seconds: number): boolean {
+	return segments.slice(1).some(({ start, text }, before) => start > seconds - 1 || text === segments[before]?.text);
 }
 
 /** Not `fetch`, which Pi sends through the user's proxy. */
