@@ -4,16 +4,14 @@ import { replaceFile } from "../../config/replace-file.ts";
 import { MiB } from "../../config/text-file.ts";
 import type { Version } from "../../session/files/changes.ts";
 import { digestOf } from "../../session/files/snapshots.ts";
-import { prune } from "../../session/prune.ts";
+import { pruneAfterWrite } from "../../session/prune.ts";
 
 export const MAX_STORED_BYTES = 64 * MiB;
 const CAPS = { bytes: 512 * MiB, days: 30 };
-const PRUNE_EVERY_BYTES = 32 * MiB;
 
 /** File contents by digest, shared by all sessions. Equal names hold equal bytes, so writers need no lock. */
 export class VersionStore {
 	private readonly folder: string;
-	private sincePrune = Infinity;
 
 	constructor(personal: string) {
 		this.folder = join(personal, "timeline", "v1");
@@ -28,10 +26,7 @@ export class VersionStore {
 		}
 		mkdirSync(this.folder, { recursive: true, mode: 0o700 });
 		replaceFile(path, content, 0o600);
-		this.sincePrune += content.length;
-		if (this.sincePrune < PRUNE_EVERY_BYTES) return;
-		this.sincePrune = 0;
-		void this.prune();
+		void pruneAfterWrite(this.folder, content.length, CAPS);
 	}
 
 	/** Nothing if the content was pruned, was never stored, or is damaged. */
@@ -39,9 +34,5 @@ export class VersionStore {
 		const path = join(this.folder, basename(digest));
 		const content = existsSync(path) ? readFileSync(path) : undefined;
 		return content && digestOf(content) === digest ? content : undefined;
-	}
-
-	prune(): Promise<void> {
-		return prune(this.folder, CAPS);
 	}
 }

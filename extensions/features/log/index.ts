@@ -5,7 +5,7 @@ import { resolvePath } from "../../config/places.ts";
 import { serverOfTool } from "../../selection/servers.ts";
 import type { Feature } from "../../session/features.ts";
 import { notify } from "../../session/output.ts";
-import { prune } from "../../session/prune.ts";
+import { pruneAfterWrite } from "../../session/prune.ts";
 import type { Session } from "../../session/session.ts";
 import {
 	appendRecords,
@@ -28,7 +28,7 @@ export default function log(session: Session): Feature {
 	const { pi } = session;
 	const pending: LogRecord[] = [];
 	const started = new Map<string, number>();
-	let [hasPruned, hasWarned] = [false, false];
+	let hasWarned = false;
 
 	const note = (event: LogEvent): void => {
 		if (session.hasFeature("log") && session.featureConfig("log").enabled !== false && !session.args.noSession)
@@ -41,14 +41,14 @@ export default function log(session: Session): Feature {
 	};
 	const flush = (ctx: ExtensionContext): void => {
 		if (pending.length === 0) return;
+		const [folder, records] = [logFolder(ctx.cwd), pending.splice(0)];
 		try {
-			appendRecords(logFolder(ctx.cwd), ctx.sessionManager.getSessionId(), pending.splice(0));
+			appendRecords(folder, ctx.sessionManager.getSessionId(), records);
 		} catch (error) {
 			if (!hasWarned) notify(ctx, `The usage log cannot be saved: ${errorMessage(error)}`);
 			hasWarned = true;
 		}
-		if (!hasPruned) void prune(logFolder(ctx.cwd), LOG_CAPS);
-		hasPruned = true;
+		void pruneAfterWrite(folder, JSON.stringify(records).length, LOG_CAPS);
 	};
 
 	pi.on("turn_start", () => void started.set("request", performance.now()));

@@ -11,7 +11,7 @@ import { MiB } from "../../config/text-file.ts";
 import type { BackgroundWork } from "../../session/background.ts";
 import { oneLine } from "../../session/figures.ts";
 import { newId } from "../../session/ids.ts";
-import { prune } from "../../session/prune.ts";
+import { pruneAfterWrite } from "../../session/prune.ts";
 import { type Control, serveControl } from "./control.ts";
 import { HEAD_BYTES, RunLog } from "./log.ts";
 import { isLive, readRecord, saveRecord, toRecord } from "./records.ts";
@@ -26,7 +26,6 @@ export interface StartOptions extends Omit<Launch, "onData"> {
 const MAX_LIVE_RUNS = 256;
 const MAX_ENDED_RUNS = 100;
 const LOG_CAPS = { bytes: 1024 * MiB, days: 7 };
-const PRUNE_EVERY_BYTES = 64 * MiB;
 const LEFTOVER_POLL_MS = 1000;
 
 /** The runs of one session. It knows nothing of Pi, so that it can outlive a reload. */
@@ -37,7 +36,6 @@ export class Supervisor extends EventEmitter<{ change: [] }> implements Backgrou
 	private readonly watchdog = startWatchdog(packFile("native/reaper.js"));
 	private control: Control | undefined;
 	private poll: NodeJS.Timeout | undefined;
-	private sincePrune = Infinity;
 	private starting = 0;
 
 	constructor(folder: string) {
@@ -134,10 +132,7 @@ export class Supervisor extends EventEmitter<{ change: [] }> implements Backgrou
 	}
 
 	private pruneAfter({ log }: Run): void {
-		this.sincePrune += Math.min(log.size, HEAD_BYTES);
-		if (this.sincePrune < PRUNE_EVERY_BYTES) return;
-		this.sincePrune = 0;
-		void prune(this.folder, LOG_CAPS, (name) => {
+		void pruneAfterWrite(this.folder, Math.min(log.size, HEAD_BYTES), LOG_CAPS, (name) => {
 			const record = readRecord(this.folder, name.replace(/\..*/, ""));
 			return record !== undefined && isLive(record);
 		});

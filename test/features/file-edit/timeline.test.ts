@@ -68,8 +68,9 @@ test("the store drops what is too old or beyond its size, and serves nothing dam
 	age("big", 1);
 	age("old", 31);
 	const store = new VersionStore(box.repo);
-	await store.prune();
-	expect([readdirSync(box.path("timeline/v1")), store.get("new")]).toEqual([["new"], undefined]);
+	store.put({ digest: "put", content: Buffer.from("put") });
+	await expect.poll(() => readdirSync(box.path("timeline/v1"))).toEqual(["new", "put"]);
+	expect(store.get("new")).toBeUndefined();
 });
 
 test("in the TUI, /edits shows each diff and undoes after a yes", async () => {
