@@ -1,7 +1,8 @@
 import { EventEmitter } from "node:events";
 import { existsSync } from "node:fs";
+import { uptime } from "node:os";
 import { join } from "node:path";
-import { endTrees, MARK_VARIABLE } from "../../../native/process-tree.js";
+import { endTrees, MARK_VARIABLE, type Tree } from "../../../native/process-tree.js";
 import { type Launch, spawnPiped } from "../../../native/shell.ts";
 import { spawnOnTerminal } from "../../../native/terminal.ts";
 import { startWatchdog } from "../../../native/watchdog.ts";
@@ -32,11 +33,11 @@ const LEFTOVER_POLL_MS = 1000;
 export class Supervisor extends EventEmitter<{ change: [] }> implements BackgroundWork {
 	private readonly runs = new Map<string, Run>();
 	private readonly published = new WeakSet<Run>();
+	private readonly starting = new Set<Tree>();
 	private readonly folder: string;
 	private readonly watchdog = startWatchdog(packFile("native/reaper.js"));
 	private control: Control | undefined;
 	private poll: NodeJS.Timeout | undefined;
-	private starting = 0;
 
 	constructor(folder: string) {
 		super();
@@ -63,7 +64,7 @@ export class Supervisor extends EventEmitter<{ change: [] }> implements Backgrou
 	}
 
 	async start({ command, timeoutSeconds, interactive, ...launch }: StartOptions): Promise<Run> {
-		if (this.live().length + this.starting >= MAX_LIVE_RUNS) {
+		if (this.live().length + this.starting.size >= MAX_LIVE_RUNS) {
 			throw new Error(`${MAX_LIVE_RUNS} runs are going, which is the limit. Stop some first.`);
 		}
 		const id = this.unusedId();
@@ -74,10 +75,15 @@ export class Supervisor extends EventEmitter<{ change: [] }> implements Backgrou
 			log.append(chunk);
 			run.emit("output", chunk);
 		};
-		this.starting++;
-		const child = await (interactive ? spawnOnTerminal : spawnPiped)({ ...launch, env, onData }).finally(
-			() => this.starting--,
-		);
+		// Pi may die before it learns the shell's ID. Until then, the watchdog goes by the mark alone.
+		const marked: Tree = { mark, pid: 0, started: uptime(), shell: "group-gone" };
+		this.starting.add(marked);
+		this.guard(this.live());
+		const child = await (interactive ? spawnOnTerminal : spawnPiped)({ ...launch, env, onData }).catch((error) => {
+			this.starting.delete(marked);
+			throw error;
+		});
+		this.starting.delete(marked);
 		// The log is opened while the shell starts. No output is read before this turn of the event loop ends.
 		const log = new RunLog(join(this.folder, `${id}.log`));
 		const run = new Run({ id, mark, command, cwd: launch.cwd, timeoutSeconds, log }, child);
@@ -104,9 +110,13 @@ export class Supervisor extends EventEmitter<{ change: [] }> implements Backgrou
 		return this.list().filter(({ isAlive }) => isAlive);
 	}
 
+	private guard(live: Run[]): void {
+		this.watchdog.guard([...this.starting, ...live.map(({ tree }) => tree)]);
+	}
+
 	private changed(run: Run): void {
 		const live = this.live();
-		this.watchdog.guard(live.map(({ tree }) => tree));
+		this.guard(live);
 		// A run that ended inside its call has nothing more to tell.
 		if (run.background || run.leftovers.length > 0 || this.published.has(run)) this.publish(run);
 		else if (run.exit) this.runs.delete(run.id);

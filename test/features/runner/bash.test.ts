@@ -80,6 +80,27 @@ test.each([
 	await allGone(box);
 });
 
+test("a command ends though Pi is killed in the instant that it starts", async () => {
+	const box = await runnerBox();
+	box.write({
+		"~/.pi/agent/extensions/die.js": `import { ChildProcess } from "node:child_process";
+			import { writeFileSync } from "node:fs";
+			export default () => {
+				const { spawn } = ChildProcess.prototype;
+				ChildProcess.prototype.spawn = function (options) {
+					const result = spawn.call(this, options);
+					if (!options.args.join().includes("sleep 30")) return result;
+					writeFileSync("pids", this.pid + "\\n");
+					process.kill(process.pid, "SIGKILL");
+				};
+			};`,
+	});
+	box.model.script.push(calls(["bash", { command: "sleep 30" }]));
+	await box.pi(["-p", "go"]);
+	expect(box.pids()).toHaveLength(1);
+	await allGone(box);
+});
+
 test("a stranger that has a run's old process ID is left alone", async () => {
 	const stranger = spawn("sleep", ["300"], { detached: true, stdio: "ignore" });
 	const tree = { mark: "<none>", pid: stranger.pid, started: uptime() };
