@@ -41,10 +41,14 @@ const placeOf = ({ cwd, trusted }: Wanted): string => `${trusted} ${cwd}`;
  */
 export class ChildResources {
 	private readonly turns = new Slots(() => 1);
-	/** Each child's loader reads the files again. */
-	private readonly settings = oncePer(placeOf, ({ cwd, trusted }) =>
-		SettingsManager.create(cwd, getAgentDir(), { projectTrusted: trusted }),
-	);
+	/** Each child's loader reads the files again, and keeps what it had if that fails. */
+	private readonly settings = oncePer(placeOf, ({ cwd, trusted }) => {
+		const settings = SettingsManager.create(cwd, getAgentDir(), { projectTrusted: trusted });
+		const [failure] = settings.drainErrors();
+		// They may name a permission gate.
+		if (failure) throw new Error(`Pi's settings in ${failure.path} cannot be read: ${failure.error.message}`);
+		return settings;
+	});
 	private readonly hasOthers = oncePer(placeOf, async (wanted) => {
 		const packages = new DefaultPackageManager({
 			cwd: wanted.cwd,
@@ -60,7 +64,8 @@ export class ChildResources {
 	});
 
 	async load(wanted: Wanted): Promise<Resources> {
-		if (!wanted.hasPackages && !(await this.hasOthers(wanted))) return loadResources(wanted, this.settings(wanted));
+		const settings = this.settings(wanted);
+		if (!wanted.hasPackages && !(await this.hasOthers(wanted))) return loadResources(wanted, settings);
 		return this.turns.run(async () => {
 			// Pi forgets its modules when a loader has another folder.
 			const nothing = {
@@ -76,7 +81,7 @@ export class ChildResources {
 				agentDir: packFile("prompts"),
 				settingsManager: SettingsManager.inMemory(),
 			}).reload();
-			return unlessStuck(loadResources(wanted, this.settings(wanted)), wanted.signal, 0);
+			return unlessStuck(loadResources(wanted, settings), wanted.signal, 0);
 		}, wanted.signal);
 	}
 }

@@ -173,6 +173,18 @@ test("the user's gates and providers apply in a child, and an untrusted project'
 	expect(existsSync(box.path("ran"))).toBe(false);
 });
 
+test("a child does not start while Pi's settings, which may name a gate, cannot be read", async () => {
+	const box = await sandbox();
+	const child = box.model.track("Try", "Tried.");
+	box.model.script.push(() => {
+		box.write({ "~/.pi/agent/settings.json": "{" });
+		return run({ task: "Try" });
+	});
+	await box.request();
+	expect(`${box.model.last.result}${heard(box)}`).toContain("settings.json cannot be read");
+	expect(child.requests).toEqual([]);
+});
+
 test("hooks know a subagent, and the parent's guards hold in other domains", async () => {
 	const box = await twoDomains();
 	const hook = (command, matcher) => [{ matcher, hooks: [{ type: "command", command }] }];
