@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, globSync } from "node:fs";
+import { existsSync, globSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
@@ -122,8 +122,11 @@ test("calendar: no acknowledged event is lost, and no occurrence fires twice", a
 		const from = box.model.requests.length;
 		await sleep(700);
 		await kill(box.start(process.execPath, [PO, "calendar", "tick"]), () => box.model.requests.length > from, delay);
+		// Pi's own locks would keep it from starting until they are ten seconds old.
+		for (const lock of globSync(box.path("~/.pi/agent/*.lock"))) rmSync(lock, { recursive: true });
 	}
-	expect((await box.po(["calendar", "tick"])).code).toBe(0);
+	const last = await box.po(["calendar", "tick"]);
+	expect(last.code, last.stdout + last.stderr).toBe(0);
 	const { events } = JSON.parse(box.read("~/.po/calendar/events.json"));
 	expect(events.map(({ prompt }) => prompt)).toEqual(expect.arrayContaining(acknowledged));
 	expect([box.model.requests.length > 0, repeated(box.model.requests.map(({ user }) => user))]).toEqual([true, []]);
