@@ -5,17 +5,8 @@ import { resolvePath } from "../../config/places.ts";
 import { serverOfTool } from "../../selection/servers.ts";
 import type { Feature } from "../../session/features.ts";
 import { notify } from "../../session/output.ts";
-import { pruneAfterWrite } from "../../session/prune.ts";
 import type { Session } from "../../session/session.ts";
-import {
-	appendRecords,
-	LOG_CAPS,
-	type LogEvent,
-	type LogRecord,
-	logFolder,
-	readRecords,
-	usageName,
-} from "./records.ts";
+import { appendRecords, type LogEvent, type LogRecord, logFolder, readRecords, usageName } from "./records.ts";
 
 const DEFAULT_LIMIT = 100;
 const parameters = Type.Object({
@@ -41,14 +32,12 @@ export default function log(session: Session): Feature {
 	};
 	const flush = (ctx: ExtensionContext): void => {
 		if (pending.length === 0) return;
-		const [folder, records] = [logFolder(ctx.cwd), pending.splice(0)];
 		try {
-			appendRecords(folder, ctx.sessionManager.getSessionId(), records);
+			appendRecords(logFolder(ctx.cwd), ctx.sessionManager.getSessionId(), pending.splice(0));
 		} catch (error) {
 			if (!hasWarned) notify(ctx, `The usage log cannot be saved: ${errorMessage(error)}`);
 			hasWarned = true;
 		}
-		void pruneAfterWrite(folder, JSON.stringify(records).length, LOG_CAPS);
 	};
 
 	pi.on("turn_start", () => void started.set("request", performance.now()));

@@ -4,6 +4,7 @@ import { isFolder } from "../../catalog/disk.ts";
 import { attempt } from "../../config/diagnostic.ts";
 import { findPlaces } from "../../config/places.ts";
 import { MiB } from "../../config/text-file.ts";
+import { pruneAfterWrite } from "../../session/prune.ts";
 
 /** Names and numbers, and never a prompt, an argument, a result or an error's text. */
 export type LogEvent =
@@ -13,7 +14,7 @@ export type LogEvent =
 
 export type LogRecord = LogEvent & { at: number };
 
-export const LOG_CAPS = { bytes: 32 * MiB, days: 90 };
+const LOG_CAPS = { bytes: 32 * MiB, days: 90 };
 const MAX_SESSION_BYTES = 4 * MiB;
 
 export function logFolder(cwd: string): string {
@@ -22,13 +23,14 @@ export function logFolder(cwd: string): string {
 
 /** Each session appends to a file of its own, until that is full. */
 export function appendRecords(folder: string, session: string, records: LogRecord[]): void {
+	// Each line starts with its break, so one that a crash cut short spoils no other.
+	const lines = records.map((record) => `\n${JSON.stringify({ version: 1, ...record })}`).join("");
+	// Also if the write fails, since a full disk is when room is needed.
+	void pruneAfterWrite(folder, lines.length, LOG_CAPS);
 	const path = join(folder, `${session}.jsonl`);
 	if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_SESSION_BYTES) return;
 	mkdirSync(folder, { recursive: true, mode: 0o700 });
-	// Each line starts with its break, so one that a crash cut short spoils no other.
-	appendFileSync(path, records.map((record) => `\n${JSON.stringify({ version: 1, ...record })}`).join(""), {
-		mode: 0o600,
-	});
+	appendFileSync(path, lines, { mode: 0o600 });
 }
 
 /** The records of one session or of all, oldest first. */
