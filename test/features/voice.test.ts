@@ -154,6 +154,16 @@ test("narrate says how it ended, in the persona's voice, and only a run that nev
 	expect(box.model.last.result).toBe("interrupted");
 });
 
+test("macOS's say gets the voice and rate in its own options, and the text as input", async () => {
+	const box = await withVoice({
+		autoCapture: { tts: { engine: "macos-say", binary: "bin/speak", voice: "Ava", rate: 200 } },
+	});
+	const { pi } = await box.listen();
+	box.model.script.push(calls(["narrate", { text: "Ready." }]));
+	await pi.prompt("go");
+	expect([box.model.last.result, box.read("spoken")]).toEqual(["completed", "-v Ava -r 200: Ready.\n"]);
+});
+
 test("a model mends what was misheard, within bounds, and sums up a long reply", async () => {
 	const box = await withVoice({ autoCapture: { model: "scripted/thinker" } });
 	const { state } = await box.listen();

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { calls, isAlive, never, openTerminal, PO, ROOT, sandbox, toolsOf, twoDomains } from "../support/index.ts";
@@ -253,6 +253,22 @@ test.each([
 	expect(readdirSync(box.path("out"))).toEqual(["_po", ...files]);
 	expect(box.model.requests[0].skills).toContain(firstSkill);
 	expect((await box.explain(["--domains", "engineering,blog"])).diagnostics).toEqual([]);
+});
+
+test.each([
+	[".claude-plugin", ".agents", ".codex-plugin"],
+	[".agents", ".claude-plugin", ".claude-plugin"],
+])("the examples' marketplace in %s is enough to load their plugins", async (_kept, marketplace, manifest) => {
+	const names = ["blog-writing", "development", "testing"];
+	const plugins = names.map((name) => `${name}@po-examples`);
+	const box = await sandbox({
+		"~/.po/domains.yaml": { plugins: { roots: ["market"] }, domains: { all: { plugins } } },
+	});
+	cpSync(join(ROOT, "examples"), box.path("~/.po/market"), { recursive: true });
+	for (const other of [marketplace, ...names.map((name) => `plugins/${name}/${manifest}`)])
+		rmSync(box.path(`~/.po/market/${other}`), { recursive: true });
+	const skills = names.flatMap((name) => readdirSync(join(ROOT, "examples/plugins", name, "skills")));
+	expect((await box.request(["--domains", "all"])).skills).toEqual(expect.arrayContaining(skills));
 });
 
 test("parallel checks each repair their own job, and waiting for a turn is no part of a job's time", async () => {

@@ -244,6 +244,22 @@ test("intercom carries a question and its reply, and one that is ignored stalls 
 	expect(heard(box)).toMatch(/completed .*Style/);
 });
 
+test("the parent hears a child's message, looks at it and stops it, and is told the end once", async () => {
+	const box = await sandbox();
+	const child = box.model.track("Dig", calls(["intercom", { action: "send", message: "Halfway." }]), never);
+	const { call, pi } = toolsOf(box);
+	box.model.script.push(run({ task: "Dig" }));
+	await pi.prompt("go");
+	await expect.poll(() => heard(box)).toContain("Halfway.");
+	await expect.poll(() => child.requests.at(-1).result).toBe("Sent.");
+	await expect.poll(async () => (await pi.send({ type: "get_state" })).isStreaming).toBe(false);
+	const id = idIn(box.model.last.results[0]);
+	expect(await call("subagent", { action: "status", id })).toMatch(/running.*Dig/);
+	expect(await call("subagent", { action: "stop", id })).toContain("stopped");
+	expect(await call("subagent", { action: "status" })).toMatch(new RegExp(`${id} .*stopped`));
+	expect(heard(box)).not.toContain("stopped");
+});
+
 test("a fork has the conversation, and its edits are on the parent's timeline", async () => {
 	const box = await sandbox();
 	const child = box.model.track("Forked", calls(["write", { path: "note.txt", content: "x" }]));
